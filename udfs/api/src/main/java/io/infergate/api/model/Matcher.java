@@ -1,0 +1,18 @@
+package io.infergate.api.model;
+
+import io.infergate.api.Embedding;
+import io.infergate.api.Image;
+import java.util.concurrent.CompletionStage;
+
+/** Puts images and texts in one space, as unit vectors. */
+public interface Matcher {
+  CompletionStage<Embedding> embed(Image image);
+
+  CompletionStage<Embedding> embed(String text);
+
+  /** How well the text describes the image: a probability for SigLIP. It costs one dot product. */
+  float score(Embedding image, Embedding text);
+
+  /** The configured score above which a pair counts as a match. */
+  double threshold();
+}
