@@ -1,0 +1,13 @@
+package io.infergate.models;
+
+/**
+ * What one model has done since the start. Warming up does not count.
+ *
+ * @param images images that went through the network
+ * @param texts texts that went through the network
+ * @param batches calls of the engine
+ * @param cacheHits requests answered from the cache, or by sharing work already under way
+ * @param waiting inputs that are accepted and not yet answered
+ */
+public record ModelStatistics(
+    long images, long texts, long batches, long cacheHits, long waiting) {}
