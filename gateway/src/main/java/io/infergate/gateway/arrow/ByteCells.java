@@ -1,0 +1,103 @@
+package io.infergate.gateway.arrow;
+
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.BaseLargeVariableWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthViewVector;
+import org.apache.arrow.vector.FixedSizeBinaryVector;
+import org.apache.arrow.vector.ValueVector;
+
+/**
+ * Readers of Arrow's four layouts for bytes. The vectors' own getters allocate whatever length the
+ * sender claims before they look at it, so these check the range first.
+ */
+final class ByteCells {
+  private ByteCells() {}
+
+  static Optional<Cells> text(ValueVector vector, Function<byte[], Object> convert) {
+    return switch (vector.getField().getType().getTypeID()) {
+      case Utf8, LargeUtf8, Utf8View -> Optional.of(of(vector, convert));
+      default -> Optional.empty();
+    };
+  }
+
+  static Optional<Cells> binary(ValueVector vector, Function<byte[], Object> convert) {
+    return switch (vector.getField().getType().getTypeID()) {
+      case Binary, LargeBinary, BinaryView, FixedSizeBinary -> Optional.of(of(vector, convert));
+      default -> Optional.empty();
+    };
+  }
+
+  private static Cells of(ValueVector vector, Function<byte[], Object> convert) {
+    if (vector instanceof BaseVariableWidthViewVector views) {
+      return new Views(views, convert);
+    }
+    ArrowBuf data = vector.getDataBuffer();
+    if (vector instanceof BaseVariableWidthVector) {
+      ArrowBuf offsets = vector.getOffsetBuffer();
+      return i -> convert.apply(copy(data, offsets.getInt(4L * i), offsets.getInt(4L * i + 4)));
+    }
+    if (vector instanceof BaseLargeVariableWidthVector) {
+      ArrowBuf offsets = vector.getOffsetBuffer();
+      return i -> convert.apply(copy(data, offsets.getLong(8L * i), offsets.getLong(8L * i + 8)));
+    }
+    long width = ((FixedSizeBinaryVector) vector).getByteWidth();
+    return i -> convert.apply(copy(data, width * i, width * i + width));
+  }
+
+  private static byte[] copy(ArrowBuf data, long start, long end) {
+    Objects.checkFromToIndex(start, end, data.capacity());
+    byte[] bytes = new byte[Math.toIntExact(end - start)];
+    data.getBytes(start, bytes);
+    return bytes;
+  }
+
+  /** Views may share bytes, as the rows of a repeated text do. Each range is copied once. */
+  private static final class Views implements Cells {
+    private static final long MOST_OVERLAP_BYTES = 64 << 20;
+
+    private record Range(int buffer, int start, int length) {}
+
+    private final BaseVariableWidthViewVector vector;
+    private final Function<byte[], Object> convert;
+    private final Map<Range, Object> seen = new HashMap<>();
+    private long budget;
+
+    Views(BaseVariableWidthViewVector vector, Function<byte[], Object> convert) {
+      this.vector = vector;
+      this.convert = convert;
+      this.budget =
+          MOST_OVERLAP_BYTES + vector.getDataBuffers().stream().mapToLong(ArrowBuf::capacity).sum();
+    }
+
+    @Override
+    public Object get(int index) {
+      ArrowBuf views = vector.getDataBuffer();
+      long view = (long) BaseVariableWidthViewVector.ELEMENT_SIZE * index;
+      int length = views.getInt(view);
+      if (length <= BaseVariableWidthViewVector.INLINE_SIZE) {
+        return convert.apply(copy(views, view + 4, view + 4 + length));
+      }
+      Range range = new Range(views.getInt(view + 8), views.getInt(view + 12), length);
+      return seen.computeIfAbsent(range, this::read);
+    }
+
+    private Object read(Range range) {
+      ArrowBuf data = vector.getDataBuffers().get(range.buffer());
+      Objects.checkFromIndexSize(range.start(), range.length(), data.capacity());
+      budget -= range.length();
+      if (budget < 0) {
+        throw new UdfException(
+            Fault.BAD_REQUEST, "a column's views overlap by more than 64 MiB in one batch");
+      }
+      return convert.apply(copy(data, range.start(), (long) range.start() + range.length()));
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.infergate.gateway.binding;
+
+import io.infergate.api.Fault;
+import io.infergate.api.Settings;
+import io.infergate.api.Udf;
+import io.infergate.api.UdfException;
+import io.infergate.api.model.Models;
+import io.infergate.gateway.function.Catalogue;
+import io.infergate.gateway.function.SqlFunction;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the {@link Udf} methods of objects and classes into a catalogue. */
+public final class CatalogueBuilder {
+  private final Map<Class<?>, Object> services = new HashMap<>();
+  private final TypeBinder types;
+  private final List<SqlFunction> functions = new ArrayList<>();
+  private final Map<String, Method> methodsByName = new HashMap<>();
+
+  /** For functions that need neither models nor settings. */
+  public CatalogueBuilder() {
+    this.types = new TypeBinder(null);
+  }
+
+  public CatalogueBuilder(Models models, Settings settings) {
+    this.types = new TypeBinder(models);
+    services.put(Models.class, models);
+    services.put(Settings.class, settings);
+  }
+
+  /** Adds the annotated methods of an object, or of a class after constructing it. */
+  public CatalogueBuilder add(Object objectOrClass) {
+    Object target = objectOrClass instanceof Class<?> type ? construct(type) : objectOrClass;
+    MethodBinder binder = new MethodBinder(target, types);
+    for (Method method : annotatedMethods(target.getClass())) {
+      SqlFunction function = binder.bind(method);
+      Method earlier = methodsByName.putIfAbsent(function.name(), method);
+      if (earlier != null) {
+        throw new DefinitionException(
+            "%s: the name %s is taken by %s"
+                .formatted(Names.of(method), function.name(), Names.of(earlier)));
+      }
+      functions.add(function);
+    }
+    return this;
+  }
+
+  public Catalogue build() {
+    return new Catalogue(functions);
+  }
+
+  private static List<Method> annotatedMethods(Class<?> type) {
+    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+      for (Method method : owner.getDeclaredMethods()) {
+        if (method.isAnnotationPresent(Udf.class) && !Modifier.isPublic(method.getModifiers())) {
+          throw new DefinitionException(Names.of(method) + ": a @Udf method must be public");
+        }
+      }
+    }
+    List<Method> methods =
+        Arrays.stream(type.getMethods())
+            .filter(method -> method.isAnnotationPresent(Udf.class) && !method.isBridge())
+            .sorted(Comparator.comparing(Method::toString))
+            .toList();
+    if (methods.isEmpty()) {
+      throw new DefinitionException(type.getName() + " has no @Udf method");
+    }
+    return methods;
+  }
+
+  private Object construct(Class<?> type) {
+    Constructor<?>[] constructors =
+        type.getConstructors().length > 0 ? type.getConstructors() : type.getDeclaredConstructors();
+    Constructor<?> constructor =
+        Arrays.stream(constructors)
+            .filter(c -> services.keySet().containsAll(List.of(c.getParameterTypes())))
+            .max(Comparator.comparing(Constructor::getParameterCount))
+            .orElseThrow(
+                () ->
+                    new DefinitionException(
+                        type.getName()
+                            + " needs a constructor that takes only Models, Settings or nothing"));
+    @Nullable Object[] arguments =
+        Arrays.stream(constructor.getParameterTypes()).map(services::get).toArray();
+    try {
+      return Invoker.of(constructor).call(arguments);
+    } catch (RuntimeException | LinkageError e) {
+      Throwable cause =
+          e instanceof ExceptionInInitializerError && e.getCause() != null ? e.getCause() : e;
+      throw new DefinitionException(
+          "%s: its constructor failed: %s"
+              .formatted(type.getName(), UdfException.from(cause, Fault.FUNCTION).getMessage()),
+          e);
+    }
+  }
+}
