@@ -6,57 +6,97 @@ import io.infergate.api.model.Detector;
 import io.infergate.api.model.Matcher;
 import io.infergate.api.model.Models;
 import io.infergate.api.model.Pictures;
+import io.infergate.models.engine.Isolation;
+import io.infergate.models.engine.Torch;
+import io.infergate.models.graph.Target;
+import io.infergate.models.image.Painter;
+import io.infergate.models.schedule.Scheduler;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
-/** The configured models. No architecture is implemented yet, so every one is unavailable. */
+/**
+ * The configured models, sharing this machine's cores. Making one is instant: no file is read and
+ * no native library is loaded until a model is used.
+ */
 public final class ModelHost implements Models, AutoCloseable {
   private final HostSettings settings;
+  private final Scheduler scheduler = new Scheduler(Runtime.getRuntime().availableProcessors());
+  private final Map<String, HostedModel> models = new TreeMap<>();
 
+  // A method reference would load Torch, and DJL with it, before any model is wanted.
   public ModelHost(HostSettings settings) {
-    this.settings = settings;
+    this(settings, new Lazy<>(() -> Torch.bestTarget())::get);
   }
 
-  /** Loads and warms the models marked for it. */
+  ModelHost(HostSettings settings, Supplier<Target> target) {
+    Isolation.apply();
+    this.settings = settings;
+    for (Map.Entry<String, ModelSpec> entry : settings.models().entrySet()) {
+      ModelSpec spec = entry.getValue();
+      ModelLoader loader = new ModelLoader(entry.getKey(), spec, settings.environment(), target);
+      models.put(entry.getKey(), new HostedModel(spec, loader, scheduler, settings.cacheEntries()));
+    }
+  }
+
+  /** Loads and warms the models marked for it. After a failure it may be called again. */
   public CompletableFuture<Void> preload() {
-    return CompletableFuture.failedFuture(unavailable());
+    return CompletableFuture.allOf(
+        settings.models().entrySet().stream()
+            .filter(entry -> entry.getValue().preload())
+            .map(entry -> model(entry.getKey()).warmUp())
+            .toArray(CompletableFuture<?>[]::new));
   }
 
   /** Downloads every model's files, and loads none. */
   public void pull() {
-    throw unavailable();
+    models.values().forEach(model -> model.loader().pull());
   }
 
   /** Counters by model name. */
   public Map<String, ModelStatistics> statistics() {
-    return Map.of();
+    Map<String, ModelStatistics> statistics = new TreeMap<>();
+    models.forEach((name, model) -> statistics.put(name, model.statistics()));
+    return statistics;
   }
 
   @Override
   public Detector detector(String name) {
-    throw unavailable();
+    return model(name);
   }
 
   @Override
   public Matcher matcher(String name) {
-    throw unavailable();
+    return model(name);
   }
 
   @Override
   public int dimensions(String name) {
-    throw unavailable();
+    return model(name).dimensions();
   }
 
   @Override
   public Pictures pictures() {
-    throw unavailable();
+    return new Painter();
   }
 
+  /** Cancels the waiting work, lets the running batches end, and frees the weights. */
   @Override
-  public void close() {}
+  public void close() {
+    scheduler.close();
+    if (scheduler.hasStopped()) {
+      models.values().forEach(model -> model.loader().close());
+    }
+  }
 
-  private UdfException unavailable() {
-    return new UdfException(
-        Fault.MODEL_UNAVAILABLE, "no architecture can run " + settings.models().keySet());
+  private HostedModel model(String name) {
+    HostedModel model = models.get(name);
+    if (model == null) {
+      throw new UdfException(
+          Fault.MODEL_UNAVAILABLE,
+          "no model is named '" + name + "'; the configuration has " + models.keySet());
+    }
+    return model;
   }
 }

@@ -1,0 +1,129 @@
+package io.infergate.models;
+
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
+import io.infergate.models.architecture.Architecture;
+import io.infergate.models.architecture.Network;
+import io.infergate.models.checkpoint.Checkpoint;
+import io.infergate.models.engine.Program;
+import io.infergate.models.engine.Row;
+import io.infergate.models.graph.Graph;
+import io.infergate.models.graph.Target;
+import io.infergate.models.schedule.Pipeline;
+import io.infergate.models.schedule.Prepared;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Turns one model's configuration into running networks. Its methods block, and name the model when
+ * they fail.
+ */
+final class ModelLoader implements AutoCloseable {
+  private final String name;
+  private final ModelSpec spec;
+  private final Map<String, String> environment;
+  private final Supplier<Target> target;
+  private final Lazy<Checkpoint> checkpoint = new Lazy<>(this::open);
+  private final Queue<Program> programs = new ConcurrentLinkedQueue<>();
+
+  ModelLoader(
+      String name, ModelSpec spec, Map<String, String> environment, Supplier<Target> target) {
+    this.name = name;
+    this.spec = spec;
+    this.environment = environment;
+    this.target = target;
+  }
+
+  /** Something that the architecture knows, provided that it is fit for the task. */
+  <A extends Architecture, T> T ask(Class<A> task, Function<A, T> question) {
+    return explained(
+        () -> {
+          Architecture architecture = Architecture.of(checkpoint.get());
+          if (!task.isInstance(architecture)) {
+            String kind = architecture.getClass().getSimpleName();
+            String purpose = task.getSimpleName().toLowerCase(Locale.ROOT);
+            throw Checkpoint.unusable("its architecture, " + kind + ", is not for " + purpose);
+          }
+          return question.apply(task.cast(architecture));
+        });
+  }
+
+  <A extends Architecture, I, O> Pipeline<I, O> load(
+      Class<A> task, Function<A, Network<I, O>> part) {
+    return ask(
+        task,
+        architecture -> {
+          Network<I, O> network = part.apply(architecture);
+          Program program = compile(network.definition());
+          programs.add(program);
+          return new Pipeline<I, O>() {
+            @Override
+            public int batchRows() {
+              return network.batchRows();
+            }
+
+            @Override
+            public Prepared<O> prepare(I input) {
+              return network.preparation().apply(input);
+            }
+
+            @Override
+            public List<float[]> run(List<Row> rows, int threads) {
+              return explained(() -> program.run(rows, threads));
+            }
+          };
+        });
+  }
+
+  /** The output of a network that ignores its input. */
+  float[] evaluate(Graph.Definition constant) {
+    try (Program program = compile(constant)) {
+      return program.run(List.of(Row.ofTokens(0)), 1).get(0);
+    }
+  }
+
+  void pull() {
+    var unused =
+        ask(
+            Architecture.class,
+            architecture -> {
+              architecture.files().forEach(checkpoint.get()::file);
+              return checkpoint.get().weights();
+            });
+  }
+
+  /** Frees the weights. No network may be running. */
+  @Override
+  public void close() {
+    for (Program program; (program = programs.poll()) != null; ) {
+      program.close();
+    }
+  }
+
+  private Checkpoint open() {
+    return Checkpoint.open(spec.source(), spec.revision(), environment);
+  }
+
+  private Program compile(Graph.Definition definition) {
+    return new Program(definition, checkpoint.get().weights(), target.get());
+  }
+
+  private <T> T explained(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (RuntimeException | LinkageError e) {
+      Throwable root = e;
+      while (root.getMessage() == null && root.getCause() != null) {
+        root = root.getCause();
+      }
+      String reason = root instanceof UdfException ? root.getMessage() : root.toString();
+      String message = "model '%s' (%s) is unavailable: %s".formatted(name, spec.source(), reason);
+      throw new UdfException(Fault.MODEL_UNAVAILABLE, message, e);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.infergate.models.architecture;
+
+import io.infergate.api.Embedding;
+import io.infergate.api.Image;
+import io.infergate.models.checkpoint.Checkpoint;
+import io.infergate.models.checkpoint.Config;
+import io.infergate.models.graph.Graph;
+import java.util.List;
+import java.util.function.DoubleUnaryOperator;
+
+/** A family of checkpoints. Making one reads {@code config.json} and no other file. */
+public interface Architecture {
+  static Architecture of(Checkpoint checkpoint) {
+    Config config = checkpoint.config(Checkpoint.CONFIG);
+    return switch (config.text("model_type", "")) {
+      case "detr" -> new Detr(checkpoint, config);
+      case "siglip" -> new Siglip(checkpoint, config);
+      default -> throw config.unsupported("model_type");
+    };
+  }
+
+  /** The files that it needs beside the configuration and the weights. */
+  List<String> files();
+
+  /** An architecture that can be a detector. */
+  interface Detecting extends Architecture {
+    Network<Image, Candidates> objects();
+  }
+
+  /** An architecture that can be a matcher. */
+  interface Matching extends Architecture {
+    int dimensions();
+
+    Network<Image, Embedding> images();
+
+    Network<String, Embedding> texts();
+
+    /** The weights that {@link #scoring} needs, as a network that ignores its input. */
+    Graph.Definition calibration();
+
+    /** From the cosine of two embeddings to their score. */
+    DoubleUnaryOperator scoring(float[] calibration);
+  }
+}

@@ -1,0 +1,70 @@
+package io.infergate.models.engine;
+
+import ai.djl.engine.EngineException;
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.types.DataType;
+import ai.djl.ndarray.types.Shape;
+import ai.djl.pytorch.engine.PtNDManager;
+import ai.djl.pytorch.jni.IValue;
+import ai.djl.pytorch.jni.IValueUtils;
+import com.sun.jna.Memory;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** One call into libtorch. It owns the native memory involved, which the collector cannot see. */
+final class Call implements AutoCloseable {
+  private final PtNDManager tensors = (PtNDManager) Torch.start().newBaseManager(Torch.DEVICE);
+  private final Deque<Runnable> cleanups = new ArrayDeque<>();
+
+  Call(int threads) {
+    Torch.useThreads(threads);
+  }
+
+  /** Rows of one shape as one tensor. */
+  IValue batch(List<Row> rows) {
+    Row first = rows.get(0);
+    Memory memory = new Memory((long) first.bytes().length * rows.size());
+    cleanups.push(memory::close);
+    ByteBuffer buffer = memory.getByteBuffer(0, memory.size());
+    rows.forEach(row -> buffer.put(row.bytes()));
+    Shape shape = new Shape(rows.size()).add(first.shape().stream().mapToLong(n -> n).toArray());
+    DataType type =
+        switch (first.type()) {
+          case BYTE -> DataType.UINT8;
+          case LONG -> DataType.INT64;
+        };
+    return own(IValue.from(tensors.create(buffer.rewind(), shape, type)));
+  }
+
+  IValue own(IValue value) {
+    cleanups.push(value::close);
+    return value;
+  }
+
+  IValue run(Script script, String method, IValue... arguments) {
+    return own(runAndKeep(script, method, arguments));
+  }
+
+  /** The result outlives this call, and the caller closes it. */
+  IValue runAndKeep(Script script, String method, IValue... arguments) {
+    try {
+      return IValueUtils.runMethod(script.block(), method, arguments);
+    } catch (EngineException e) {
+      // The last line gives the reason; the rest is a traceback through generated code.
+      String message = String.valueOf(e.getMessage()).strip();
+      throw new EngineException(message.substring(message.lastIndexOf('\n') + 1), e);
+    }
+  }
+
+  NDArray tensor(IValue value) {
+    return value.toTensor(tensors);
+  }
+
+  @Override
+  public void close() {
+    tensors.close();
+    cleanups.forEach(Runnable::run);
+  }
+}

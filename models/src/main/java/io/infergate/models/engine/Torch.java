@@ -1,0 +1,70 @@
+package io.infergate.models.engine;
+
+import ai.djl.Device;
+import ai.djl.engine.Engine;
+import ai.djl.pytorch.jni.JniUtils;
+import ai.djl.util.Utils;
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
+import io.infergate.models.graph.Target;
+import org.jspecify.annotations.Nullable;
+
+/** libtorch as a whole: starting it, and its settings for each thread. */
+public final class Torch {
+  static final Device DEVICE;
+
+  private static final ThreadLocal<Integer> THREADS = ThreadLocal.withInitial(() -> 0);
+  private static @Nullable Engine engine;
+
+  static {
+    Isolation.apply();
+    DEVICE = Device.cpu();
+  }
+
+  private Torch() {}
+
+  /** The fastest operators that this processor has. */
+  public static Target bestTarget() {
+    String method =
+        """
+          def capability(self: __torch__.M) -> str:
+            return torch._get_cpu_capability()
+        """;
+    try (Script script = new Script(method);
+        Call call = new Call(1)) {
+      return switch (call.run(script, "capability").toStringValue()) {
+        case "AVX512" -> Target.ONEDNN;
+        case "AVX2" -> Target.ONEDNN_AVX2;
+        default -> Target.PLAIN;
+      };
+    }
+  }
+
+  /** Comes before any other use of DJL. */
+  static synchronized Engine start() {
+    if (engine == null) {
+      if (!Utils.isOfflineMode()) {
+        throw new UdfException(
+            Fault.MODEL_UNAVAILABLE,
+            "the environment variable DJL_OFFLINE would let DJL use the network; unset it");
+      }
+      Allocator.keepFreedMemory();
+      engine = Engine.getEngine("PyTorch");
+    }
+    return engine;
+  }
+
+  /** Sets how many cores the operators that this thread calls may use. */
+  static void useThreads(int threads) {
+    if (THREADS.get() != threads) {
+      // The optimiser would profile and recompile for each new shape, and finds nothing to fuse.
+      JniUtils.setGraphExecutorOptimize(false);
+      // A thread's first look at the count resets it to whatever any thread set last.
+      JniUtils.getNumThreads();
+      synchronized (Torch.class) {
+        JniUtils.setNumThreads(threads);
+      }
+      THREADS.set(threads);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.infergate.models.graph;
+
+/**
+ * Multi-head attention without a mask. Each method adds its result to a residual, or returns it.
+ */
+public record Attention(Linear query, Linear key, Linear value, Linear output, int heads) {
+  /** From PyTorch's own module, which keeps query, key and value in one layer. */
+  public static Attention ofPacked(Linear packed, Linear output, int heads) {
+    return new Attention(
+        packed.outputPart(0, 3), packed.outputPart(1, 3), packed.outputPart(2, 3), output, heads);
+  }
+
+  /** Self-attention, with one product for all three projections. */
+  public Tensor addTo(Tensor residual, Tensor tokens) {
+    Tensor all = Linear.fuse(query, key, value).apply(tokens);
+    return output.addTo(residual, attend(part(all, 0), part(all, 1), part(all, 2)));
+  }
+
+  public Tensor addTo(Tensor residual, Tensor queries, Tensor keys, Tensor values) {
+    return output.addTo(
+        residual, attend(query.apply(queries), key.apply(keys), value.apply(values)));
+  }
+
+  /**
+   * What a single query, [batch or 1, 1, features], gathers from the tokens. No token is projected:
+   * the query goes backwards through the key's weights, and the value's weights come after the
+   * weighted sum. The key's bias shifts all scores alike, so it drops out.
+   */
+  public Tensor pool(Tensor soleQuery, Tensor tokens) {
+    int headSize = query.outputs() / heads;
+    Tensor keyWeights = key.weight().reshape(heads, headSize, -1).times(1 / Math.sqrt(headSize));
+    Tensor gathered =
+        query
+            .apply(soleQuery)
+            .reshape(-1, heads, headSize)
+            .apply("torch.einsum('bhd,hdf->bhf', [%s, %s])", keyWeights)
+            .apply("torch.matmul(%s, torch.transpose(%s, 1, 2))", tokens)
+            .softmax()
+            .apply("torch.matmul(%s, %s)", tokens)
+            .apply(
+                "torch.einsum('bhf,hdf->bhd', [%s, %s])",
+                value.weight().reshape(heads, headSize, -1));
+    return output.apply(gathered.ofLength(1).reshape(-1, 1, value.outputs()).plus(value.bias()));
+  }
+
+  private Tensor attend(Tensor queries, Tensor keys, Tensor values) {
+    return byHead(queries)
+        .apply("torch.scaled_dot_product_attention(%s, %s, %s)", byHead(keys), byHead(values))
+        .apply("torch.flatten(torch.transpose(%s, 1, 2), 2)");
+  }
+
+  private Tensor part(Tensor all, int index) {
+    return all.apply("torch.narrow(%s, 2, %s, %s)", index * query.outputs(), query.outputs());
+  }
+
+  private Tensor byHead(Tensor tokens) {
+    return tokens.apply("torch.transpose(torch.unflatten(%s, 2, [%s, -1]), 1, 2)", heads);
+  }
+}

@@ -1,0 +1,79 @@
+package io.infergate.models.graph;
+
+import io.infergate.models.checkpoint.Safetensors;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Writes a network down as TorchScript, in two methods. An operation on weights alone goes into
+ * {@code prepare}, which runs once; the rest go into {@code forward}. So whatever does not depend
+ * on the input is folded, packing included, without an architecture having to ask.
+ *
+ * <p>Nothing from a checkpoint but numbers reaches the text.
+ */
+public final class Graph {
+  /** A network: from its weights and a batch of inputs to a batch of outputs. */
+  public interface Definition {
+    Tensor forward(Weights weights, Tensor input);
+  }
+
+  private static final String METHODS =
+      """
+        def prepare(self: __torch__.M, file: str) -> List[Tensor]:
+      %s    return [%s]
+        def forward(self: __torch__.M, input: Tensor, constants: List[Tensor]) -> Tensor:
+      %s    return torch.contiguous(%s)
+      """;
+
+  private final Target target;
+  private final StringBuilder prepare = new StringBuilder();
+  private final StringBuilder forward = new StringBuilder();
+  private final Map<String, Integer> constantsOfForward = new LinkedHashMap<>();
+  private int variables;
+
+  private Graph(Target target) {
+    this.target = target;
+  }
+
+  /** The source of both methods. {@code prepare} takes the path of the weights' file. */
+  public static String trace(Definition definition, Safetensors weights, Target target) {
+    Graph graph = new Graph(target);
+    Tensor input = new Tensor(graph, "input", Tensor.VARYING);
+    String output = graph.inForward(definition.forward(new Weights(graph, weights, ""), input));
+    String constants = String.join(", ", graph.constantsOfForward.keySet());
+    return METHODS.formatted(graph.prepare, constants, graph.forward, output);
+  }
+
+  /** Packed weights pay off only on many tokens. */
+  Kernels kernelsFor(Tensor input) {
+    return (input.length() > 1 ? target : Target.PLAIN).kernels();
+  }
+
+  /** Adds an expression, in which each {@code %s} is a tensor, a number or a list of numbers. */
+  Tensor emit(String expression, Object... arguments) {
+    int length = Tensor.CONSTANT;
+    for (Object argument : arguments) {
+      length = argument instanceof Tensor tensor ? Math.max(length, tensor.length()) : length;
+    }
+    boolean constant = length == Tensor.CONSTANT;
+    List<Object> operands = new ArrayList<>();
+    for (Object argument : arguments) {
+      operands.add(argument instanceof Tensor t ? (constant ? t.name() : inForward(t)) : argument);
+    }
+    Tensor result = new Tensor(this, "v" + variables++, length);
+    String value = String.format(Locale.ROOT, expression, operands.toArray());
+    (constant ? prepare : forward).append("    " + result.name() + " = " + value + "\n");
+    return result;
+  }
+
+  private String inForward(Tensor tensor) {
+    if (tensor.length() != Tensor.CONSTANT) {
+      return tensor.name();
+    }
+    constantsOfForward.putIfAbsent(tensor.name(), constantsOfForward.size());
+    return "constants[" + constantsOfForward.get(tensor.name()) + "]";
+  }
+}

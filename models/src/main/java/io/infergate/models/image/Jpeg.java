@@ -1,0 +1,124 @@
+package io.infergate.models.image;
+
+import java.awt.image.Raster;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import javax.imageio.ImageReadParam;
+import javax.imageio.ImageReader;
+
+/**
+ * Makes ImageIO's libjpeg give Pillow's pixels: no colour profile, CMYK read, and no guessing at
+ * missing data.
+ */
+final class Jpeg {
+  private static final int MARKER = 0xFF;
+  private static final int START_OF_SCAN = 0xDA;
+  private static final int PROFILE = 0xE2;
+  private static final int ADOBE = 0xEE;
+  private static final int PROGRESSIVE_FRAME = 0xC2;
+  private static final List<Integer> FRAME_HEADERS = List.of(0xC0, 0xC1, PROGRESSIVE_FRAME);
+  private static final int ADOBE_YCCK = 2;
+
+  private final byte[] withoutProfile;
+  private int components;
+  private boolean ycck;
+  private boolean progressive;
+
+  /** Walks the segments ahead of the pixels. Whatever is amiss in them is for libjpeg to report. */
+  Jpeg(byte[] file) {
+    ByteBuffer bytes = ByteBuffer.wrap(file);
+    ByteArrayOutputStream kept = new ByteArrayOutputStream(file.length);
+    int copied = 0;
+    int at = 2;
+    while (at + 4 <= file.length) {
+      int kind = file[at + 1] & 0xFF;
+      if ((file[at] & 0xFF) != MARKER || kind == MARKER || kind == 0) {
+        at++; // Padding between segments.
+        continue;
+      }
+      int end = at + 2 + bytes.getChar(at + 2);
+      if (kind == START_OF_SCAN || end > file.length) {
+        break;
+      } else if (kind == PROFILE) {
+        kept.write(file, copied, at - copied);
+        copied = end;
+      } else if (kind == ADOBE && at + 15 < end) {
+        ycck = file[at + 15] == ADOBE_YCCK;
+      } else if (FRAME_HEADERS.contains(kind) && at + 9 < end) {
+        components = file[at + 9];
+        progressive = kind == PROGRESSIVE_FRAME;
+      }
+      at = end;
+    }
+    kept.write(file, copied, file.length - copied);
+    withoutProfile = kept.toByteArray();
+  }
+
+  byte[] withoutProfile() {
+    return withoutProfile;
+  }
+
+  /** Reads from a reader whose input is {@link #withoutProfile}. */
+  Pixels read(ImageReader reader) throws IOException {
+    // libjpeg only warns of missing data, and fills in grey.
+    List<String> warnings = new ArrayList<>();
+    reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));
+    Pixels pixels =
+        switch (components) {
+          case 3 -> readColour(reader);
+          case 4 -> fromInks(reader.readRaster(0, null));
+          default -> Samples.toPixels(reader.read(0));
+        };
+    if (warnings.stream().anyMatch(this::losesPixels)) {
+      throw new IOException("some of its pixels are missing; the file is cut short or damaged");
+    }
+    return pixels;
+  }
+
+  private boolean losesPixels(String warning) {
+    // A progressive file that ends between two scans lacks nothing else but its end marker.
+    return warning.contains("premature end")
+        || warning.contains("bad Huffman code")
+        || warning.contains("instead of RST")
+        || (progressive && warning.contains("Missing EOI"));
+  }
+
+  private static Pixels readColour(ImageReader reader) throws IOException {
+    Pixels pixels = new Pixels(reader.getWidth(0), reader.getHeight(0));
+    ImageReadParam straightIn = reader.getDefaultReadParam();
+    straightIn.setDestination(pixels.asImage());
+    reader.read(0, straightIn);
+    return pixels;
+  }
+
+  /** Photoshop stores each ink inverted, and every other writer followed it. */
+  private Pixels fromInks(Raster raster) {
+    Pixels pixels = new Pixels(raster.getWidth(), raster.getHeight());
+    int[] line = new int[pixels.width() * 4];
+    for (int y = 0, at = 0; y < pixels.height(); y++) {
+      raster.getPixels(0, y, pixels.width(), 1, line);
+      for (int first = 0; first < line.length; first += 4) {
+        for (int channel = 0; channel < 3; channel++) {
+          int ink = ycck ? fromLumaAndChroma(line, first, channel) : 255 - line[first + channel];
+          pixels.rgb()[at++] = (byte) Samples.lightUnder(ink, 255 - line[first + 3]);
+        }
+      }
+    }
+    return pixels;
+  }
+
+  private static int fromLumaAndChroma(int[] line, int first, int channel) {
+    int blue = line[first + 1] - 128;
+    int red = line[first + 2] - 128;
+    float chroma =
+        switch (channel) {
+          case 0 -> 1.402f * red;
+          case 1 -> -0.34414f * blue - 0.71414f * red;
+          default -> 1.772f * blue;
+        };
+    return Samples.clamp(line[first] + chroma);
+  }
+}

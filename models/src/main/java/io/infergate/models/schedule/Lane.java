@@ -1,0 +1,274 @@
+package io.infergate.models.schedule;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.infergate.api.Caller;
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
+import io.infergate.models.schedule.Job.Stage;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cache and the queues in front of one network.
+ *
+ * <p>A key that is not in the cache has at most one {@link Job}, which later callers join. A job
+ * stands in the queue of each of its callers, first to be prepared and then to be run, and moves at
+ * the earliest of their turns. It is dropped there if they have all left. Only a few batches are
+ * prepared ahead, which bounds the memory that a long queue takes.
+ *
+ * <p>A cache hit takes no lock. All else is guarded by the {@link Scheduler}'s monitor, so nobody
+ * can join a job between the decision to drop it and its removal.
+ */
+public final class Lane<I, O> {
+  /** Inputs that went through the network, calls of it, requests that needed none, open jobs. */
+  public record Counts(long inputs, long batches, long hits, long waiting) {}
+
+  private static final int BATCHES_AHEAD_PER_WORKER = 2;
+
+  private final Scheduler scheduler;
+  private final Supplier<Pipeline<I, O>> loader;
+  private final Cache<String, O> cache;
+  private final Map<String, Job<I, O>> jobs = new HashMap<>();
+  private final Turns<Job<I, O>> queued = new Turns<>(job -> job.stage == Stage.QUEUED);
+  private final Turns<Job<I, O>> ready = new Turns<>(job -> job.stage == Stage.READY);
+  private final Map<Stage, Integer> jobsByStage = new EnumMap<>(Stage.class);
+  private final LongAdder hits = new LongAdder();
+  private @Nullable CompletableFuture<Pipeline<I, O>> loading;
+  private @Nullable Pipeline<I, O> pipeline;
+  private long inputs;
+  private long batches;
+
+  private Lane(Scheduler scheduler, long cacheEntries, Supplier<Pipeline<I, O>> loader) {
+    this.scheduler = scheduler;
+    this.loader = loader;
+    this.cache = Caffeine.newBuilder().maximumSize(cacheEntries).executor(Runnable::run).build();
+  }
+
+  /** The loader may block. It is called on first use, and again on the next use if it fails. */
+  public static <I, O> Lane<I, O> open(
+      Scheduler scheduler, long cacheEntries, Supplier<Pipeline<I, O>> loader) {
+    Lane<I, O> lane = new Lane<>(scheduler, cacheEntries, loader);
+    scheduler.add(lane);
+    return lane;
+  }
+
+  /** The result for an input, whose content the key stands for. Never blocks. */
+  public CompletableFuture<O> submit(String key, I input) {
+    O known = cache.getIfPresent(key);
+    if (known == null) {
+      synchronized (scheduler) {
+        known = cache.getIfPresent(key);
+        if (known == null) {
+          return scheduler.isClosed()
+              ? CompletableFuture.failedFuture(closing())
+              : join(key, input);
+        }
+      }
+    }
+    hits.increment();
+    return CompletableFuture.completedFuture(known);
+  }
+
+  /** Loads the network unless that is done, then runs a sample past the cache and the counts. */
+  public CompletableFuture<?> warmUp(Supplier<I> sample) {
+    return load()
+        .thenCompose(
+            loaded ->
+                scheduler.load(() -> loaded.run(List.of(loaded.prepare(sample.get()).row()), 1)));
+  }
+
+  public Counts counts() {
+    synchronized (scheduler) {
+      return new Counts(inputs, batches, hits.sum(), jobs.size());
+    }
+  }
+
+  static UdfException closing() {
+    return new UdfException(Fault.CANCELLED, "the models are shutting down");
+  }
+
+  @Nullable Runnable nextPreparation() {
+    Pipeline<I, O> loaded = pipeline;
+    if (loaded == null) {
+      return null;
+    }
+    int limit = BATCHES_AHEAD_PER_WORKER * scheduler.workers() * loaded.batchRows();
+    Job<I, O> job =
+        count(Stage.PREPARING) + count(Stage.READY) < limit
+            ? take(queued, any -> true, Stage.PREPARING)
+            : null;
+    return job == null ? null : () -> prepare(loaded, job);
+  }
+
+  /**
+   * Work that takes its number of threads. Batches shrink with the queue, so workers end together.
+   */
+  @Nullable IntConsumer nextBatch() {
+    Pipeline<I, O> loaded = pipeline;
+    if (loaded == null) {
+      return null;
+    }
+    int share = (backlog() + scheduler.workers() - 1) / scheduler.workers();
+    List<Job<I, O>> batch = new ArrayList<>();
+    while (batch.size() < Math.min(share, loaded.batchRows())) {
+      Job<I, O> job =
+          take(ready, next -> batch.isEmpty() || next.fitsWith(batch.get(0)), Stage.RUNNING);
+      if (job == null) {
+        break;
+      }
+      batch.add(job);
+    }
+    return batch.isEmpty() ? null : threads -> run(loaded, batch, threads);
+  }
+
+  /** How many jobs will want a worker soon. */
+  int backlog() {
+    return pipeline == null ? 0 : count(Stage.QUEUED) + count(Stage.PREPARING) + count(Stage.READY);
+  }
+
+  void failAll(Throwable failure) {
+    List.copyOf(jobs.values()).forEach(job -> fail(job, failure));
+    queued.clear();
+    ready.clear();
+  }
+
+  private CompletableFuture<O> join(String key, I input) {
+    Job<I, O> job = jobs.get(key);
+    if (job == null) {
+      job = new Job<>(key, input);
+      jobs.put(key, job);
+      jobsByStage.merge(job.stage, 1, Integer::sum);
+    } else {
+      hits.increment();
+    }
+    Caller caller = Caller.current();
+    if (job.callers.add(caller)) {
+      if (job.stage == Stage.QUEUED) {
+        queued.add(caller, job);
+      } else if (job.stage == Stage.READY) {
+        ready.add(caller, job);
+      }
+      var unused = load();
+      scheduler.dispatch();
+    }
+    // A copy, so that a caller who cancels it cancels nobody else's.
+    return job.result.copy();
+  }
+
+  private CompletableFuture<Pipeline<I, O>> load() {
+    synchronized (scheduler) {
+      if (loading == null) {
+        loading = scheduler.load(this::loadNow);
+      }
+      return loading;
+    }
+  }
+
+  private Pipeline<I, O> loadNow() {
+    try {
+      Pipeline<I, O> loaded = loader.get();
+      synchronized (scheduler) {
+        pipeline = loaded;
+        scheduler.dispatch();
+      }
+      return loaded;
+    } catch (RuntimeException | Error e) {
+      synchronized (scheduler) {
+        loading = null;
+        failAll(e);
+      }
+      throw e;
+    }
+  }
+
+  private @Nullable Job<I, O> take(Turns<Job<I, O>> turns, Predicate<Job<I, O>> fits, Stage next) {
+    Job<I, O> job;
+    while ((job = turns.poll(fits)) != null) {
+      if (!job.isAbandoned()) {
+        move(job, next);
+        return job;
+      }
+      fail(job, new UdfException(Fault.CANCELLED, "the caller left"));
+    }
+    return null;
+  }
+
+  private void prepare(Pipeline<I, O> loaded, Job<I, O> job) {
+    try {
+      Prepared<O> prepared = loaded.prepare(job.input);
+      synchronized (scheduler) {
+        if (job.stage == Stage.PREPARING) {
+          job.prepared = prepared;
+          move(job, Stage.READY);
+          job.callers.forEach(caller -> ready.add(caller, job));
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      fail(job, e);
+    }
+  }
+
+  private void run(Pipeline<I, O> loaded, List<Job<I, O>> batch, int threads) {
+    try {
+      List<float[]> outputs =
+          loaded.run(batch.stream().map(job -> job.prepared().row()).toList(), threads);
+      List<O> results = new ArrayList<>();
+      for (Job<I, O> job : batch) {
+        results.add(job.prepared().finish().apply(outputs.get(results.size())));
+      }
+      succeed(batch, results);
+    } catch (RuntimeException | Error e) {
+      if (batch.size() == 1) {
+        fail(batch.get(0), e);
+      } else { // One row's fault must not fail its neighbours.
+        batch.forEach(job -> run(loaded, List.of(job), threads));
+      }
+    }
+  }
+
+  private void succeed(List<Job<I, O>> batch, List<O> results) {
+    synchronized (scheduler) {
+      batches++;
+      inputs += batch.size();
+      for (int row = 0; row < batch.size(); row++) {
+        Job<I, O> job = batch.get(row);
+        O result = results.get(row);
+        cache.put(job.key, result);
+        end(job, () -> job.result.complete(result));
+      }
+    }
+  }
+
+  private void fail(Job<I, O> job, Throwable failure) {
+    end(job, () -> job.result.completeExceptionally(UdfException.from(failure, Fault.INTERNAL)));
+  }
+
+  private void end(Job<I, O> job, Runnable delivery) {
+    synchronized (scheduler) {
+      if (jobs.remove(job.key, job)) {
+        move(job, Stage.DONE);
+        scheduler.deliveries().execute(delivery);
+      }
+    }
+  }
+
+  private void move(Job<I, O> job, Stage stage) {
+    jobsByStage.merge(job.stage, -1, Integer::sum);
+    jobsByStage.merge(stage, 1, Integer::sum);
+    job.stage = stage;
+  }
+
+  private int count(Stage stage) {
+    return jobsByStage.getOrDefault(stage, 0);
+  }
+}

@@ -1,0 +1,16 @@
+package io.infergate.models.schedule;
+
+import io.infergate.models.engine.Row;
+import java.util.List;
+
+/** All that scheduling knows of a loaded network. Many threads call it at once. */
+public interface Pipeline<I, O> {
+  /** The most rows in a batch. */
+  int batchRows();
+
+  /** Decodes or tokenises, on one core. */
+  Prepared<O> prepare(I input);
+
+  /** The output for each of these rows, which have one shape. */
+  List<float[]> run(List<Row> rows, int threads);
+}

@@ -1,0 +1,174 @@
+package io.infergate.models.schedule;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares the processor among all models' {@link Lane}s.
+ *
+ * <p>There is no timer. Whenever work arrives or a thread finishes, {@link #dispatch} starts what
+ * can start: preparations up to one per worker, and batches while cores are free, with the lanes
+ * taking turns. A batch gets the free cores that no other waiting row could use, so a lone request
+ * has them all and a long queue runs one worker on each.
+ *
+ * <p>This object's monitor guards its own state and every lane's. Nothing slow happens under it.
+ */
+public final class Scheduler implements AutoCloseable {
+  // Each worker holds a pass's activations, so further cores join the workers' teams instead.
+  private static final int MAX_WORKERS = 8;
+  private static final int CLOSING_SECONDS = 30;
+
+  private final int workers;
+  private final ExecutorService loaders = Executors.newCachedThreadPool(daemons("model-loader"));
+  private final ExecutorService preparers;
+  private final ExecutorService engines;
+  // Users' continuations run here. The pool grows if one of them waits for another result.
+  private final Executor deliveries = new ForkJoinPool();
+  // All lanes, in the order of their turns at each stage.
+  private final Deque<Lane<?, ?>> preparing = new ArrayDeque<>();
+  private final Deque<Lane<?, ?>> running = new ArrayDeque<>();
+  private int freeCores;
+  private int freeEngines;
+  private int freePreparers;
+  private boolean closed;
+
+  public Scheduler(int cores) {
+    workers = Math.min(cores, MAX_WORKERS);
+    preparers = Executors.newFixedThreadPool(workers, daemons("model-preparer"));
+    engines = Executors.newFixedThreadPool(workers, daemons("model-engine"));
+    freeCores = cores;
+    freeEngines = workers;
+    freePreparers = workers;
+  }
+
+  /** Does work that may block for long, such as a download, on a thread of its own. */
+  public synchronized <T> CompletableFuture<T> load(Supplier<T> work) {
+    return closed
+        ? CompletableFuture.failedFuture(Lane.closing())
+        : CompletableFuture.supplyAsync(work, loaders);
+  }
+
+  /** Fails the waiting work, and returns once the work under way has left native code. */
+  @Override
+  public void close() {
+    synchronized (this) {
+      closed = true;
+      running.forEach(lane -> lane.failAll(Lane.closing()));
+    }
+    List<ExecutorService> pools = List.of(loaders, preparers, engines);
+    pools.forEach(ExecutorService::shutdownNow);
+    try {
+      for (ExecutorService pool : pools) {
+        pool.awaitTermination(CLOSING_SECONDS, TimeUnit.SECONDS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Whether it is closed and none of its threads can still be using a network. */
+  public boolean hasStopped() {
+    return loaders.isTerminated() && preparers.isTerminated() && engines.isTerminated();
+  }
+
+  synchronized void add(Lane<?, ?> lane) {
+    preparing.add(lane);
+    running.add(lane);
+  }
+
+  synchronized boolean isClosed() {
+    return closed;
+  }
+
+  int workers() {
+    return workers;
+  }
+
+  Executor deliveries() {
+    return deliveries;
+  }
+
+  synchronized void dispatch() {
+    boolean started = true;
+    while (started && !closed) {
+      started = startPreparation() || startBatch();
+    }
+  }
+
+  private boolean startPreparation() {
+    Runnable preparation = freePreparers == 0 ? null : inTurn(preparing, Lane::nextPreparation);
+    if (preparation == null) {
+      return false;
+    }
+    freePreparers--;
+    start(preparers, preparation, () -> freePreparers++);
+    return true;
+  }
+
+  private boolean startBatch() {
+    IntConsumer batch =
+        freeCores == 0 || freeEngines == 0 ? null : inTurn(running, Lane::nextBatch);
+    if (batch == null) {
+      return false;
+    }
+    int backlog = running.stream().mapToInt(Lane::backlog).sum();
+    int threads = Math.max(1, freeCores / Math.min(freeEngines, 1 + backlog));
+    freeEngines--;
+    freeCores -= threads;
+    start(
+        engines,
+        () -> batch.accept(threads),
+        () -> {
+          freeEngines++;
+          freeCores += threads;
+        });
+    return true;
+  }
+
+  private void start(Executor pool, Runnable task, Runnable release) {
+    pool.execute(
+        () -> {
+          try {
+            task.run();
+          } finally {
+            synchronized (this) {
+              release.run();
+              dispatch();
+            }
+          }
+        });
+  }
+
+  /** The work of the first lane that has any. Every lane that is asked goes to the back. */
+  private static <T> @Nullable T inTurn(
+      Deque<Lane<?, ?>> lanes, Function<Lane<?, ?>, @Nullable T> next) {
+    T work = null;
+    for (int asked = 0; work == null && asked < lanes.size(); asked++) {
+      lanes.add(lanes.removeFirst());
+      work = next.apply(lanes.getLast());
+    }
+    return work;
+  }
+
+  private static ThreadFactory daemons(String name) {
+    AtomicInteger count = new AtomicInteger();
+    return task -> {
+      Thread thread = new Thread(task, name + "-" + count.incrementAndGet());
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+}

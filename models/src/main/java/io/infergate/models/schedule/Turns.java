@@ -1,0 +1,52 @@
+package io.infergate.models.schedule;
+
+import io.infergate.api.Caller;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A queue for each caller, served in rotation. Not thread-safe. */
+final class Turns<T> {
+  private final Map<Caller, Deque<T>> queues = new LinkedHashMap<>();
+  private final Predicate<T> stillWaits;
+
+  /** An item may stand in several queues. Once it no longer waits, it is skipped in all. */
+  Turns(Predicate<T> stillWaits) {
+    this.stillWaits = stillWaits;
+  }
+
+  void add(Caller caller, T item) {
+    queues.computeIfAbsent(caller, unused -> new ArrayDeque<>()).add(item);
+  }
+
+  /** Takes the first item that fits and heads a queue, and sends its caller to the back. */
+  @Nullable T poll(Predicate<T> fits) {
+    for (Iterator<Map.Entry<Caller, Deque<T>>> turns = queues.entrySet().iterator();
+        turns.hasNext(); ) {
+      Map.Entry<Caller, Deque<T>> turn = turns.next();
+      Deque<T> queue = turn.getValue();
+      while (!queue.isEmpty() && !stillWaits.test(queue.getFirst())) {
+        queue.removeFirst();
+      }
+      if (queue.isEmpty()) {
+        turns.remove();
+      } else if (fits.test(queue.getFirst())) {
+        T item = queue.removeFirst();
+        turns.remove();
+        if (!queue.isEmpty()) {
+          queues.put(turn.getKey(), queue);
+        }
+        return item;
+      }
+    }
+    return null;
+  }
+
+  void clear() {
+    queues.clear();
+  }
+}
