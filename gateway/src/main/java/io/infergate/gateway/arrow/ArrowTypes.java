@@ -31,7 +31,10 @@ public class ArrowTypes {
       return plain(name, nullable, ArrowType.List.INSTANCE, item);
     }
     if (type instanceof MapType map) {
-      Field key = field("key", map.key(), false);
+      // Arrow forbids nullable keys, whatever a dialect does with other fields.
+      Field asked = field("key", map.key(), false);
+      Field key =
+          new Field("key", new FieldType(false, asked.getType(), null, asked.getMetadata()), null);
       Field value = field("value", map.value(), true);
       Field entries = plain("entries", false, ArrowType.Struct.INSTANCE, key, value);
       return plain(name, nullable, new ArrowType.Map(false), entries);

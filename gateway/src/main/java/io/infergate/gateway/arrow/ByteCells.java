@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseLargeVariableWidthVector;
-import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.ValueVector;
@@ -40,21 +39,21 @@ final class ByteCells {
       return new Views(views, convert);
     }
     ArrowBuf data = vector.getDataBuffer();
-    if (vector instanceof BaseVariableWidthVector) {
-      ArrowBuf offsets = vector.getOffsetBuffer();
-      return i -> convert.apply(copy(data, offsets.getInt(4L * i), offsets.getInt(4L * i + 4)));
+    Offsets offsets;
+    if (vector instanceof FixedSizeBinaryVector fixed) {
+      offsets = Offsets.every(fixed.getByteWidth());
+    } else if (vector instanceof BaseLargeVariableWidthVector) {
+      offsets = Offsets.wide(vector.getOffsetBuffer());
+    } else {
+      offsets = Offsets.narrow(vector.getOffsetBuffer());
     }
-    if (vector instanceof BaseLargeVariableWidthVector) {
-      ArrowBuf offsets = vector.getOffsetBuffer();
-      return i -> convert.apply(copy(data, offsets.getLong(8L * i), offsets.getLong(8L * i + 8)));
-    }
-    long width = ((FixedSizeBinaryVector) vector).getByteWidth();
-    return i -> convert.apply(copy(data, width * i, width * i + width));
+    return offsets.cells(
+        data.capacity(), (start, length) -> convert.apply(copy(data, start, length)));
   }
 
-  private static byte[] copy(ArrowBuf data, long start, long end) {
-    Objects.checkFromToIndex(start, end, data.capacity());
-    byte[] bytes = new byte[Math.toIntExact(end - start)];
+  private static byte[] copy(ArrowBuf data, long start, int length) {
+    Objects.checkFromIndexSize(start, length, data.capacity());
+    byte[] bytes = new byte[length];
     data.getBytes(start, bytes);
     return bytes;
   }
@@ -83,7 +82,7 @@ final class ByteCells {
       long view = (long) BaseVariableWidthViewVector.ELEMENT_SIZE * index;
       int length = views.getInt(view);
       if (length <= BaseVariableWidthViewVector.INLINE_SIZE) {
-        return convert.apply(copy(views, view + 4, view + 4 + length));
+        return convert.apply(copy(views, view + 4, length));
       }
       Range range = new Range(views.getInt(view + 8), views.getInt(view + 12), length);
       return seen.computeIfAbsent(range, this::read);
@@ -97,7 +96,7 @@ final class ByteCells {
         throw new UdfException(
             Fault.BAD_REQUEST, "a column's views overlap by more than 64 MiB in one batch");
       }
-      return convert.apply(copy(data, range.start(), (long) range.start() + range.length()));
+      return convert.apply(copy(data, range.start(), range.length()));
     }
   }
 }

@@ -15,10 +15,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
@@ -52,7 +50,10 @@ public final class ColumnReader {
                             .formatted(label, type.sql(), describe(vector.getField()))));
   }
 
-  /** The values of some rows. A value that does not fit its type is a {@link UdfException}. */
+  /**
+   * The values of some rows, after any read before. A value that does not fit its type is a {@link
+   * UdfException}.
+   */
   public @Nullable Object[] read(int from, int count) {
     @Nullable Object[] values = new Object[count];
     for (int row = 0; row < count; row++) {
@@ -89,13 +90,13 @@ public final class ColumnReader {
 
   private static Optional<Cells> list(
       SqlType element, ValueVector vector, Function<List<@Nullable Object>, Object> finish) {
-    IntToLongFunction offset;
-    if (vector instanceof ListVector list) {
-      offset = index -> list.getOffsetBuffer().getInt(4L * index);
-    } else if (vector instanceof LargeListVector list) {
-      offset = index -> list.getOffsetBuffer().getLong(8L * index);
+    Offsets offsets;
+    if (vector instanceof ListVector) {
+      offsets = Offsets.narrow(vector.getOffsetBuffer());
+    } else if (vector instanceof LargeListVector) {
+      offsets = Offsets.wide(vector.getOffsetBuffer());
     } else if (vector instanceof FixedSizeListVector list) {
-      offset = index -> (long) list.getListSize() * index;
+      offsets = Offsets.every(list.getListSize());
     } else {
       return Optional.empty();
     }
@@ -103,14 +104,13 @@ public final class ColumnReader {
     return cells(element, child)
         .map(
             elements ->
-                index -> {
-                  long start = offset.applyAsLong(index);
-                  long end = offset.applyAsLong(index + 1);
-                  Objects.checkFromToIndex(start, end, child.getValueCount());
-                  @Nullable Object[] values = new Object[(int) (end - start)];
-                  Arrays.setAll(values, i -> elements.get((int) start + i));
-                  return finish.apply(Arrays.asList(values));
-                });
+                offsets.cells(
+                    child.getValueCount(),
+                    (start, length) -> {
+                      @Nullable Object[] values = new Object[length];
+                      Arrays.setAll(values, i -> elements.get((int) start + i));
+                      return finish.apply(Arrays.asList(values));
+                    }));
   }
 
   /** Members are matched by position, since engines do not keep their names. */

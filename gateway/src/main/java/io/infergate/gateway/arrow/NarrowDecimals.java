@@ -4,7 +4,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 
 /**
@@ -16,20 +15,14 @@ public final class NarrowDecimals {
 
   private NarrowDecimals() {}
 
-  /** The field to load this one's buffers into. */
-  public static Field loadable(Field field) {
-    FieldType type = field.getFieldType();
-    if (field.getType() instanceof ArrowType.Decimal decimal
-        && decimal.getBitWidth() <= Long.SIZE) {
-      type =
-          new FieldType(
-              field.isNullable(),
-              new ArrowType.Int(decimal.getBitWidth(), true),
-              null,
-              Map.of(SCALE, String.valueOf(decimal.getScale())));
+  /** The type of a vector that can load buffers of this type. */
+  public static FieldType loadable(ArrowType type, boolean nullable) {
+    if (type instanceof ArrowType.Decimal decimal && decimal.getBitWidth() <= Long.SIZE) {
+      ArrowType digits = new ArrowType.Int(decimal.getBitWidth(), true);
+      return new FieldType(
+          nullable, digits, null, Map.of(SCALE, String.valueOf(decimal.getScale())));
     }
-    return new Field(
-        field.getName(), type, field.getChildren().stream().map(NarrowDecimals::loadable).toList());
+    return new FieldType(nullable, type, null);
   }
 
   static Optional<Integer> scale(ValueVector vector) {

@@ -22,7 +22,7 @@ public record Parameter(
   }
 
   /** This parameter as the body sees it. */
-  Parameter prepared() {
+  public Parameter prepared() {
     return preparation == null ? this : required(name, preparation.result().type());
   }
 

@@ -1,0 +1,42 @@
+# infergate's defaults. A file given with --config needs only the keys that differ.
+# Any single value can come from the environment too: cache.entries is INFERGATE_CACHE_ENTRIES.
+# Flags beat the environment, which beats the file. Paths start at the working directory.
+
+# Where `serve` listens. Any address but loopback needs auth.token or auth.anonymous.
+host: 127.0.0.1
+port: 8815
+
+auth:
+  # Callers must send the header `authorization: Bearer TOKEN`. `sql --server` sends it.
+  token:
+  # Lets anyone who can reach the port call. RisingWave cannot send a token.
+  anonymous: false
+
+limits:
+  # The largest Flight message, in MiB. Engines cut batches at about 2 MiB, but never a row.
+  message_mib: 256
+
+# A folder of jars with your own functions, and their dependencies.
+functions:
+
+cache:
+  # How many results each model keeps in memory, for images and for texts.
+  entries: 100000
+
+# `source` is a Hugging Face name or a local folder. With another source, `revision` is `main`
+# unless you give one. `serve` is ready once the models marked `preload` are warm; the others, and
+# all of them in `sql`, load on first use.
+models:
+  detector:
+    source: facebook/detr-resnet-50
+    revision: 1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b
+    preload: true
+  matcher:
+    source: google/siglip-base-patch16-224
+    revision: 7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed
+    # The default of is_match. SigLIP's probabilities run low for short texts.
+    threshold: 0.0005
+    preload: true
+
+# A section for each of your own functions that asks for one.
+settings:

@@ -1,0 +1,142 @@
+package io.infergate.gateway;
+
+import io.infergate.builtin.ArithmeticFunctions;
+import io.infergate.builtin.DetectionFunctions;
+import io.infergate.builtin.MatchFunctions;
+import io.infergate.gateway.binding.CatalogueBuilder;
+import io.infergate.gateway.binding.JarFolder;
+import io.infergate.gateway.call.CallPath;
+import io.infergate.gateway.config.Config;
+import io.infergate.gateway.config.Configuration;
+import io.infergate.gateway.function.Catalogue;
+import io.infergate.gateway.server.Server;
+import io.infergate.models.HostSettings;
+import io.infergate.models.ModelHost;
+import io.infergate.models.ModelSpec;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The configured models and functions, wired together. The commands are built on it, and so is any
+ * program that embeds the gateway:
+ *
+ * <pre>{@code
+ * try (Gateway gateway = Gateway.builder().add(MyFunctions.class).build();
+ *     Server server = gateway.serve()) {
+ *   server.await();
+ * }
+ * }</pre>
+ */
+public final class Gateway implements AutoCloseable {
+  private static final List<Class<?>> BUILT_IN =
+      List.of(ArithmeticFunctions.class, DetectionFunctions.class, MatchFunctions.class);
+
+  private final Config config;
+  private final ModelHost models;
+  private final Catalogue catalogue;
+  private final CallPath callPath = new CallPath();
+
+  private Gateway(Builder builder) {
+    Configuration configuration =
+        new Configuration(builder.file, builder.environment, builder.flags);
+    this.config = configuration.config();
+    this.models = new ModelHost(hostSettings(config, builder.environment));
+    CatalogueBuilder functions = new CatalogueBuilder(models, configuration);
+    BUILT_IN.forEach(functions::add);
+    config.functions().map(JarFolder::functionClasses).orElse(List.of()).forEach(functions::add);
+    builder.added.forEach(functions::add);
+    configuration.checkAllRead();
+    this.catalogue = functions.build();
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Starts listening, and loading the models marked {@code preload}. */
+  public Server serve() {
+    return Server.start(config, catalogue, callPath, models::preload);
+  }
+
+  public Config config() {
+    return config;
+  }
+
+  public ModelHost models() {
+    return models;
+  }
+
+  public Catalogue catalogue() {
+    return catalogue;
+  }
+
+  public CallPath callPath() {
+    return callPath;
+  }
+
+  @Override
+  public void close() {
+    models.close();
+  }
+
+  private static HostSettings hostSettings(Config config, Map<String, String> environment) {
+    Map<String, ModelSpec> specs = new LinkedHashMap<>();
+    config
+        .models()
+        .forEach(
+            (name, model) ->
+                specs.put(
+                    name,
+                    new ModelSpec(
+                        model.source(),
+                        model.revision().orElse(null),
+                        model.threshold().orElse(null),
+                        model.preload())));
+    return new HostSettings(specs, config.cache().entries(), environment);
+  }
+
+  /**
+   * Starts from the default configuration, the process's environment and the built-in functions.
+   */
+  public static final class Builder {
+    private final List<Object> added = new ArrayList<>();
+    private final Map<String, String> flags = new HashMap<>();
+    private Optional<Path> file = Optional.empty();
+    private Map<String, String> environment = System.getenv();
+
+    private Builder() {}
+
+    /** Adds the {@code @Udf} methods of an object, or of a class that the gateway constructs. */
+    public Builder add(Object objectOrClass) {
+      added.add(objectOrClass);
+      return this;
+    }
+
+    public Builder configFile(Path yaml) {
+      file = Optional.of(yaml);
+      return this;
+    }
+
+    /** Sets one key, such as {@code port} or {@code auth.token}, over the file and environment. */
+    public Builder set(String key, Object value) {
+      flags.put(key, value.toString());
+      return this;
+    }
+
+    /** Stands in for the process's environment. */
+    public Builder environment(Map<String, String> variables) {
+      environment = variables;
+      return this;
+    }
+
+    /** Checks the configuration and every function. It loads no model. */
+    public Gateway build() {
+      return new Gateway(this);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package io.infergate.gateway.config;
+
+import io.infergate.api.Default;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** The gateway's own settings. {@code config/default.yaml} gives their defaults and meanings. */
+public record Config(
+    String host,
+    int port,
+    Auth auth,
+    Limits limits,
+    Optional<Path> functions,
+    Cache cache,
+    Map<String, Model> models) {
+
+  public Config {
+    require(port >= 0 && port <= 65_535, "port must be from 0 to 65535");
+  }
+
+  /** Who may call. */
+  public record Auth(Optional<String> token, boolean anonymous) {
+    public Auth {
+      require(token.isEmpty() || !anonymous, "set either token or anonymous, not both");
+      require(token.orElse("x").matches("[!-~]+"), "token must be ASCII, without spaces");
+    }
+
+    @Override
+    public String toString() {
+      return "Auth[token "
+          + (token.isPresent() ? "set" : "not set")
+          + ", anonymous="
+          + anonymous
+          + "]";
+    }
+  }
+
+  /** What a caller may send. */
+  public record Limits(int messageMib) {
+    public Limits {
+      require(messageMib >= 1 && messageMib <= 2000, "message_mib must be from 1 to 2000");
+    }
+  }
+
+  /** What the models remember. */
+  public record Cache(long entries) {
+    public Cache {
+      require(entries >= 0, "entries cannot be negative");
+    }
+  }
+
+  /** One model. */
+  public record Model(
+      String source,
+      Optional<String> revision,
+      Optional<Double> threshold,
+      @Default("false") boolean preload) {}
+
+  private static void require(boolean condition, String message) {
+    if (!condition) {
+      throw new IllegalArgumentException(message);
+    }
+  }
+}

@@ -1,0 +1,215 @@
+package io.infergate.gateway.grpc;
+
+import com.google.common.net.PercentEscaper;
+import com.google.protobuf.MessageLite;
+import io.infergate.api.Caller;
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
+import io.netty.buffer.Unpooled;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.internal.buffer.BufferInternal;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One gRPC call on a Vert.x HTTP/2 request, with messages pulled one at a time.
+ *
+ * <p>It reads at most one message ahead, so HTTP/2's flow control holds the sender back in bytes.
+ * Any thread may call it; all state belongs to the request's event loop, on which its futures
+ * complete. However the call ends, its {@link #caller} leaves and unread messages are released.
+ */
+public final class GrpcCall {
+  private static final Logger LOG = LoggerFactory.getLogger(GrpcCall.class);
+  private static final PercentEscaper STATUS_TEXT = new PercentEscaper(" -_.,:;'()[]<>/=", false);
+  // Clients drop a call whose trailers pass 8 KiB, and escaping can make a character 9 bytes.
+  private static final int MOST_STATUS_CHARACTERS = 700;
+
+  private final Context context = Vertx.currentContext();
+  private final HttpServerRequest request;
+  private final HttpServerResponse response;
+  private final Deframer deframer;
+  private final Caller caller = new Caller();
+  private final Queue<ArrowBuf> unread = new ArrayDeque<>();
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private @Nullable CompletableFuture<Optional<ArrowBuf>> reader;
+  private boolean inputEnded;
+
+  /** Takes over a request, on its event loop. */
+  public GrpcCall(HttpServerRequest request, BufferAllocator allocator, int mostMebibytes) {
+    this.request = request;
+    this.response = request.response().putHeader("content-type", "application/grpc");
+    this.deframer = new Deframer(allocator, mostMebibytes);
+    request.handler(this::onChunk).endHandler(unused -> onInputEnd());
+    request.exceptionHandler(failure -> abandon());
+    response.exceptionHandler(failure -> abandon()).closeHandler(unused -> abandon());
+  }
+
+  public static boolean isGrpc(HttpServerRequest request) {
+    String type = request.getHeader("content-type");
+    return type != null
+        && (type.equals("application/grpc") || type.startsWith("application/grpc+"));
+  }
+
+  /** A buffer for an outgoing message of this size, positioned after gRPC's prefix. */
+  public static ByteBuffer frame(int size) {
+    return ByteBuffer.allocate(Deframer.PREFIX_BYTES + size).put((byte) 0).putInt(size);
+  }
+
+  public Caller caller() {
+    return caller;
+  }
+
+  /** Completes when either side ends the call. */
+  public CompletableFuture<Void> ended() {
+    return ended;
+  }
+
+  /** The next message, which the reader must close, or empty after the last. */
+  public CompletableFuture<Optional<ArrowBuf>> read() {
+    CompletableFuture<Optional<ArrowBuf>> next = new CompletableFuture<>();
+    context.runOnContext(
+        unused -> {
+          reader = next;
+          deliver();
+        });
+    return next;
+  }
+
+  /** Sends the response's headers now, for clients that give them little time. */
+  public void sendHeaders() {
+    context.runOnContext(
+        unused -> {
+          if (!ended.isDone()) {
+            response.writeHead();
+          }
+        });
+  }
+
+  public CompletableFuture<Void> write(MessageLite message) {
+    return write(frame(message.getSerializedSize()).put(message.toByteArray()));
+  }
+
+  /** Sends a filled {@link #frame}. Completes once the client has had room for it. */
+  public CompletableFuture<Void> write(ByteBuffer frame) {
+    CompletableFuture<Void> written = new CompletableFuture<>();
+    context.runOnContext(
+        unused -> {
+          if (ended.isDone()) {
+            written.completeExceptionally(cancelled());
+            return;
+          }
+          response
+              .write(BufferInternal.buffer(Unpooled.wrappedBuffer(frame.clear())))
+              .onSuccess(written::complete)
+              .onFailure(failure -> written.completeExceptionally(cancelled()));
+        });
+    return written;
+  }
+
+  /** Ends the call, with a failure or without. Only the first end counts. */
+  public void end(@Nullable Throwable failure) {
+    if (failure == null) {
+      end(GrpcStatus.OK, "");
+      return;
+    }
+    UdfException cause = UdfException.from(failure, Fault.INTERNAL);
+    if (cause.fault() == Fault.INTERNAL && !caller.hasLeft()) {
+      LOG.error("{} failed", request.path(), cause);
+    }
+    end(GrpcStatus.of(cause.fault()), cause.getMessage());
+  }
+
+  public void end(GrpcStatus status, String message) {
+    context.runOnContext(
+        unused -> {
+          if (ended.isDone()) {
+            return;
+          }
+          abandon();
+          // Before any headers, gRPC wants the status in the one and only header block.
+          var metadata = response.headWritten() ? response.trailers() : response.headers();
+          metadata.set("grpc-status", String.valueOf(status.code));
+          if (!message.isEmpty()) {
+            metadata.set("grpc-message", statusText(message));
+          }
+          response.end();
+        });
+  }
+
+  private static String statusText(String message) {
+    StringBuilder text = new StringBuilder();
+    message
+        .codePoints()
+        .limit(MOST_STATUS_CHARACTERS)
+        .forEach(c -> text.appendCodePoint(Character.getType(c) == Character.SURROGATE ? '?' : c));
+    return STATUS_TEXT.escape(text.toString());
+  }
+
+  private void onChunk(Buffer chunk) {
+    if (ended.isDone()) {
+      return;
+    }
+    try {
+      deframer.read(((BufferInternal) chunk).getByteBuf(), unread::add);
+      deliver();
+    } catch (RuntimeException failure) {
+      request.pause();
+      end(failure);
+    }
+  }
+
+  private void onInputEnd() {
+    if (deframer.isInsideMessage()) {
+      end(new UdfException(Fault.BAD_REQUEST, "the request ends in the middle of a message"));
+    } else {
+      inputEnded = true;
+      deliver();
+    }
+  }
+
+  private void deliver() {
+    CompletableFuture<Optional<ArrowBuf>> waiting = reader;
+    if (waiting != null && ended.isDone()) {
+      reader = null;
+      waiting.completeExceptionally(cancelled());
+    } else if (waiting != null && (inputEnded || !unread.isEmpty())) {
+      reader = null;
+      waiting.complete(Optional.ofNullable(unread.poll()));
+    }
+    if (request.isEnded()) {
+      return;
+    }
+    // After the end, input is read and dropped, so that a client that is still sending gets to
+    // its status.
+    if (unread.isEmpty()) {
+      request.resume();
+    } else {
+      request.pause();
+    }
+  }
+
+  private void abandon() {
+    caller.leave();
+    deframer.close();
+    unread.forEach(ArrowBuf::close);
+    unread.clear();
+    ended.complete(null);
+    deliver();
+  }
+
+  private static UdfException cancelled() {
+    return new UdfException(Fault.CANCELLED, "the call was cancelled");
+  }
+}
