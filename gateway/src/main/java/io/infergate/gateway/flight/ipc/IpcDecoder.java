@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.arrow.flatbuf.Decimal;
 import org.apache.arrow.flatbuf.Endianness;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
@@ -119,19 +120,27 @@ public final class IpcDecoder implements AutoCloseable {
     if (UNSUPPORTED.contains(sent.typeType())) {
       throw unsupported("Arrow's type " + Type.name(sent.typeType()));
     }
-    ArrowType type = ArrowType.getTypeForField(sent);
-    if (type instanceof ArrowType.Timestamp timestamp) {
-      type = new ArrowType.Timestamp(timestamp.getUnit(), null);
-    }
-    if (type instanceof ArrowType.Decimal decimal && Math.abs((long) decimal.getScale()) > 76) {
-      throw unsupported("a decimal's scale over 76");
-    }
     List<Field> children = new ArrayList<>();
     for (int i = 0; i < sent.childrenLength(); i++) {
       children.add(field(sent.children(i), i, depth + 1));
     }
     return new Field(
-        String.valueOf(position), NarrowDecimals.loadable(type, sent.nullable()), children);
+        String.valueOf(position), NarrowDecimals.loadable(type(sent), sent.nullable()), children);
+  }
+
+  private static ArrowType type(org.apache.arrow.flatbuf.Field sent) {
+    if (sent.typeType() == Type.Decimal) { // Arrow's own conversion refuses the narrow ones.
+      Decimal decimal = (Decimal) sent.type(new Decimal());
+      if (Math.abs((long) decimal.scale()) > 76
+          || !Set.of(32, 64, 128, 256).contains(decimal.bitWidth())) {
+        throw unsupported("a decimal of that width or scale");
+      }
+      return new ArrowType.Decimal(decimal.precision(), decimal.scale(), decimal.bitWidth());
+    }
+    ArrowType type = ArrowType.getTypeForField(sent);
+    return type instanceof ArrowType.Timestamp timestamp
+        ? new ArrowType.Timestamp(timestamp.getUnit(), null)
+        : type;
   }
 
   private void readBatch(RecordBatch sent, ArrowBuf body) {

@@ -1,0 +1,153 @@
+package io.infergate.gateway.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.infergate.gateway.binding.CatalogueBuilder;
+import io.infergate.gateway.call.CallPath;
+import io.infergate.gateway.config.Configuration;
+import io.infergate.gateway.flight.dialect.DatabendDialect;
+import io.infergate.gateway.flight.dialect.Dialect;
+import io.infergate.gateway.flight.dialect.RisingWaveDialect;
+import io.infergate.gateway.function.Catalogue;
+import io.infergate.gateway.function.Form;
+import io.infergate.gateway.server.Server;
+import io.infergate.gateway.type.SqlType;
+import io.infergate.gateway.type.SqlType.Scalar;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.apache.arrow.flight.CallOption;
+import org.apache.arrow.flight.FlightClient;
+import org.apache.arrow.flight.FlightDescriptor;
+import org.apache.arrow.flight.FlightStream;
+import org.apache.arrow.flight.Location;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.arrow.vector.validate.ValidateVectorBufferVisitor;
+
+/** A server on loopback, and flight-core's client to call it. */
+public final class TestServer implements AutoCloseable {
+  public static final Dialect DATABEND = new DatabendDialect();
+  public static final Dialect RISINGWAVE = new RisingWaveDialect();
+
+  /** All that an exchange answered. */
+  public record Answer(Schema schema, List<List<Object>> columns, List<Integer> batchSizes) {}
+
+  public final Catalogue catalogue;
+  public final Server server;
+  public final BufferAllocator allocator = new RootAllocator();
+  public final FlightClient client;
+
+  public TestServer(Object functions) {
+    this(new CatalogueBuilder().add(functions).build(), Map.of());
+  }
+
+  public TestServer(Catalogue catalogue, Map<String, String> settings) {
+    this(catalogue, start(catalogue, settings, CompletableFuture.completedFuture(null)));
+  }
+
+  public TestServer(Catalogue catalogue, Server server) {
+    this.catalogue = catalogue;
+    this.server = server;
+    this.client =
+        FlightClient.builder(allocator, Location.forGrpcInsecure("127.0.0.1", server.port()))
+            .build();
+  }
+
+  public static Server start(
+      Catalogue catalogue, Map<String, String> settings, CompletableFuture<Void> loading) {
+    Map<String, String> flags = new HashMap<>(Map.of("port", "0"));
+    flags.putAll(settings);
+    return Server.start(
+        new Configuration(Optional.empty(), Map.of(), flags).config(),
+        catalogue,
+        new CallPath(),
+        () -> loading);
+  }
+
+  /** One value per row, in Databend's dialect. */
+  public List<Object> call(String handler, List<List<Object>> rows, CallOption... options) {
+    return exchange(DATABEND, handler, List.of(rows), options).columns().get(0);
+  }
+
+  public Answer exchange(
+      Dialect dialect, String handler, List<List<List<Object>>> batches, CallOption... options) {
+    Form form = catalogue.resolve(handler);
+    var exchange = client.doExchange(FlightDescriptor.path(dialect.prefix() + handler), options);
+    CompletableFuture<Void> sending =
+        CompletableFuture.runAsync(
+            () -> {
+              try (var root = VectorSchemaRoot.create(Batches.schema(form, dialect), allocator)) {
+                exchange.getWriter().start(root);
+                for (List<List<Object>> rows : batches) {
+                  Batches.fill(root, form, rows);
+                  exchange.getWriter().putNext();
+                }
+                exchange.getWriter().completed();
+              }
+            },
+            work -> new Thread(work).start());
+    var result = form.function().result();
+    try {
+      return dialect.shape(form) == Dialect.Shape.TABLE
+          ? read(exchange.getReader(), Scalar.INT, result.type())
+          : read(exchange.getReader(), result.columnType(), Scalar.VARCHAR);
+    } finally {
+      sending.join();
+    }
+  }
+
+  /** Reads a stream to its end, and closes it. */
+  public static Answer read(FlightStream results, SqlType... types) {
+    List<List<Object>> columns = List.of(new ArrayList<>(), new ArrayList<>());
+    List<Integer> sizes = new ArrayList<>();
+    try {
+      while (results.next()) {
+        VectorSchemaRoot root = results.getRoot();
+        sizes.add(root.getRowCount());
+        for (int i = 0; i < root.getFieldVectors().size(); i++) {
+          root.getVector(i).accept(new ValidateVectorBufferVisitor(), null);
+          columns.get(i).addAll(Batches.read(types[i], root.getVector(i)));
+        }
+      }
+      return new Answer(results.getSchema(), columns, sizes);
+    } finally {
+      closeAfterReading(results);
+    }
+  }
+
+  public static void closeAfterReading(FlightStream results) {
+    try {
+      results.close();
+    } catch (Exception repeated) {
+      // A failed stream throws its failure again.
+    }
+  }
+
+  public static void await(String what, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + 30_000_000_000L;
+    while (!condition.getAsBoolean() && System.nanoTime() < deadline) {
+      LockSupport.parkNanos(2_000_000);
+    }
+    assertThat(condition.getAsBoolean()).as(what).isTrue();
+  }
+
+  @Override
+  public void close() {
+    try {
+      client.close();
+      await("all Arrow memory is released", () -> server.arrowBytes() == 0);
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    } finally {
+      server.close();
+    }
+  }
+}
