@@ -16,7 +16,6 @@
     <djl.version>0.36.0</djl.version>
     <libtorch.version>2.7.1</libtorch.version>
     <libtorch.platform>linux-x86_64</libtorch.platform>
-    <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
   </properties>
 
   <dependencies>
@@ -37,6 +36,11 @@
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
       <version>3.3.1</version>
+    </dependency>
+    <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+      <version>1.21.0</version>
     </dependency>
     <dependency>
       <groupId>net.java.dev.jna</groupId>
@@ -77,13 +81,13 @@
     <dependency>
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-tiff</artifactId>
-      <version>${twelvemonkeys.version}</version>
+      <version>3.15.0</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>com.twelvemonkeys.imageio</groupId>
-      <artifactId>imageio-webp</artifactId>
-      <version>${twelvemonkeys.version}</version>
+      <groupId>com.github.usefulness</groupId>
+      <artifactId>webp-imageio</artifactId>
+      <version>0.11.0</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>

@@ -1,6 +1,5 @@
 package io.infergate.models;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.infergate.api.Embedding;
@@ -23,6 +22,7 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * One configured model, with a lane for each thing that a model can do. Which of them work is known
@@ -61,7 +61,7 @@ final class HostedModel implements Detector, Matcher {
 
   @Override
   public CompletionStage<Embedding> embed(String text) {
-    return texts.get().submit(Image.of(text.getBytes(UTF_8)).digest(), text);
+    return texts.get().submit(DigestUtils.sha256Hex(text), text);
   }
 
   @Override

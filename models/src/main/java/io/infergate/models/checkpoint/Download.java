@@ -11,11 +11,11 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -66,7 +66,7 @@ final class Download implements AutoCloseable {
   void saveTo(Path file) throws IOException {
     long expected = response.getContentLengthLong();
     long received = 0;
-    MessageDigest digest = sha256();
+    MessageDigest digest = DigestUtils.getSha256Digest();
     try (InputStream in = response.getInputStream();
         FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE)) {
       byte[] buffer = new byte[1 << 16];
@@ -145,14 +145,6 @@ final class Download implements AutoCloseable {
   private void report(long before, long now, long total) {
     if (total >= 10 * MEGABYTE && (before == 0 || before * 10 / total < now * 10 / total)) {
       LOG.info("Downloading {}: {}% of {} MB", title, now * 100 / total, total / MEGABYTE);
-    }
-  }
-
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("every Java runtime has SHA-256", e);
     }
   }
 }

@@ -2,6 +2,8 @@ package io.infergate.models.engine;
 
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -16,12 +18,16 @@ final class Allocator {
 
   private Allocator() {}
 
-  static void keepFreedMemory() {
+  /** Comes before libtorch loads. */
+  static void tune() {
     call("mallopt", M_MMAP_MAX, 0);
     call("mallopt", M_TOP_PAD, HEAP_BYTES);
+    if (Files.exists(Path.of("/sys/kernel/mm/transparent_hugepage"))) {
+      call("setenv", "THP_MEM_ALLOC_ENABLE", "1", 0); // libtorch then asks for huge pages.
+    }
   }
 
-  /** For after loading, whose scratch memory no pass will use again. */
+  /** For after work whose scratch memory is unlikely to be used again. */
   static void releaseFreedMemory() {
     call("malloc_trim", 0L);
   }

@@ -13,6 +13,9 @@ import java.util.stream.IntStream;
 
 /** A network with its weights loaded. Any number of threads may run it, until it is closed. */
 public final class Program implements AutoCloseable {
+  // Large pictures differ in size, so the blocks that one leaves behind seldom fit the next.
+  private static final int LARGE_ROW_BYTES = 1 << 20;
+
   private final Path file;
   private final Script script;
   private final IValue constants;
@@ -35,6 +38,9 @@ public final class Program implements AutoCloseable {
     float[] all;
     try (Call call = new Call(threads)) {
       all = call.tensor(call.run(script, "forward", call.batch(rows), constants)).toFloatArray();
+    }
+    if (rows.get(0).bytes().length > LARGE_ROW_BYTES) {
+      Allocator.releaseFreedMemory();
     }
     for (float value : all) {
       if (!Float.isFinite(value)) {

@@ -48,7 +48,7 @@ public final class Torch {
             Fault.MODEL_UNAVAILABLE,
             "the environment variable DJL_OFFLINE would let DJL use the network; unset it");
       }
-      Allocator.keepFreedMemory();
+      Allocator.tune();
       engine = Engine.getEngine("PyTorch");
     }
     return engine;

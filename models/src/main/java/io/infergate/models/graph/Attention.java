@@ -1,8 +1,6 @@
 package io.infergate.models.graph;
 
-/**
- * Multi-head attention without a mask. Each method adds its result to a residual, or returns it.
- */
+/** Multi-head attention without a mask. */
 public record Attention(Linear query, Linear key, Linear value, Linear output, int heads) {
   /** From PyTorch's own module, which keeps query, key and value in one layer. */
   public static Attention ofPacked(Linear packed, Linear output, int heads) {

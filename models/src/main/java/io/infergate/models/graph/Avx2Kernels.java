@@ -5,11 +5,16 @@ import java.util.List;
 /**
  * oneDNN on AVX2, where its convolutions run near the processor's peak but its matrix product and
  * its tanh do not, and where arithmetic is scarce enough for Winograd's method to pay.
+ *
+ * <p>So a linear layer becomes a 1 x 1 convolution. That needs weights packed for a known length;
+ * sequences of varying length are better off with MKL.
  */
 final class Avx2Kernels extends OneDnnKernels {
   private static final Kernels PLAIN = new PlainKernels();
   // With many more inputs than this, oneDNN falls back to a kernel a quarter as fast.
   private static final int WIDEST_HIDDEN_PART = 1536;
+  // Lines of up to this many pixels all want one layout of the weights, and longer ones run faster.
+  private static final int LONGEST_LINE = 256;
   // With fewer channels, Winograd's transforms cost more than the products they save.
   private static final int WINOGRAD_CHANNELS = 128;
 
@@ -21,7 +26,7 @@ final class Avx2Kernels extends OneDnnKernels {
     if (input.length() == Tensor.VARYING) {
       return PLAIN.linear(layer, input, activation);
     }
-    return convolution(pointwise(layer), asImage(input), activation).toSequence();
+    return asTokens(convolution(pointwise(layer), asLines(input), activation));
   }
 
   @Override
@@ -29,7 +34,7 @@ final class Avx2Kernels extends OneDnnKernels {
     if (input.length() == Tensor.VARYING) {
       return PLAIN.linearPlus(layer, input, residual);
     }
-    return convolutionPlus(pointwise(layer), asImage(input), asImage(residual)).toSequence();
+    return asTokens(convolutionPlus(pointwise(layer), asLines(input), asLines(residual)));
   }
 
   @Override
@@ -48,17 +53,6 @@ final class Avx2Kernels extends OneDnnKernels {
     return parts;
   }
 
-  /**
-   * Here the layout that oneDNN wants changes with the image's size, and going from one packed
-   * layout to another takes far longer than packing afresh. So only a known size is packed ahead.
-   */
-  @Override
-  Tensor pack(Convolution layer, Tensor image) {
-    return image.length() == Tensor.VARYING
-        ? layer.weight().apply("torch.contiguous(%s, memory_format=2)")
-        : pack(layer, 1, image.length());
-  }
-
   /** x (1 + tanh u) / 2 equals x sigmoid(2u), where u = sqrt(2 / pi) (x + 0.044715 x^3). */
   private static Tensor geluTanh(Tensor x) {
     double slope = 2 * Math.sqrt(2 / Math.PI);
@@ -73,8 +67,18 @@ final class Avx2Kernels extends OneDnnKernels {
         weight, layer.bias(), List.of(layer.outputs(), layer.inputs(), 1, 1), 1, 0);
   }
 
-  /** Each sequence as one line of pixels, without a copy. */
-  private static Tensor asImage(Tensor tokens) {
-    return tokens.apply("torch.permute(torch.unsqueeze(%s, 1), [0, 3, 1, 2])");
+  /** A batch of sequences as one-line images, short ones joined end to end, without a copy. */
+  private static Tensor asLines(Tensor tokens) {
+    return tokens
+        .apply(
+            "torch.reshape(%1$s, [-1, 1, %2$s * torch.gcd(torch.size(%1$s, 0), %3$s), torch.size(%1$s, 2)])",
+            tokens.length(), Math.max(1, LONGEST_LINE / tokens.length()))
+        .apply("torch.permute(%s, [0, 3, 1, 2])");
+  }
+
+  private static Tensor asTokens(Tensor lines) {
+    return lines
+        .toSequence()
+        .apply("torch.reshape(%1$s, [-1, %2$s, torch.size(%1$s, 2)])", lines.length());
   }
 }

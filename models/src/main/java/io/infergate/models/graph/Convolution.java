@@ -16,6 +16,10 @@ public record Convolution(
     return image.kernels().convolutionOnto(this, image, residual);
   }
 
+  Tensor channelsLastWeight() {
+    return weight.apply("torch.contiguous(%s, memory_format=2)");
+  }
+
   int outputs() {
     return shape.get(0);
   }

@@ -8,9 +8,7 @@ import java.util.List;
 class OneDnnKernels implements Kernels {
   private static final String NO_SCALARS = "annotate(List[Optional[number]], [])";
 
-  // oneDNN picks a layout for an expected input. It repacks on each call that would like another.
   private static final int TYPICAL_TOKENS = 1024;
-  private static final int TYPICAL_SIDE = 56;
 
   @Override
   public Tensor linear(Linear layer, Tensor input, Activation activation) {
@@ -50,17 +48,19 @@ class OneDnnKernels implements Kernels {
     return layer.weight().apply("ops.mkldnn._reorder_linear_weight(%s, %s)", TYPICAL_TOKENS);
   }
 
-  /** The weights as the convolution of this image wants them. */
-  Tensor pack(Convolution layer, Tensor image) {
-    int side = TYPICAL_SIDE * layer.stride();
-    return pack(layer, side, side);
-  }
-
-  static Tensor pack(Convolution layer, int height, int width) {
-    List<Integer> input = List.of(1, layer.inputs(), height, width);
+  /**
+   * The layout that oneDNN wants changes with the image's size, and going from one packed layout to
+   * another can take fifty times as long as packing afresh. So only lines of a known length are
+   * packed for ahead of time.
+   */
+  private static Tensor pack(Convolution layer, Tensor image) {
+    if (image.length() == Tensor.VARYING) {
+      return layer.channelsLastWeight();
+    }
+    List<Integer> line = List.of(1, layer.inputs(), 1, image.length());
     return layer
         .weight()
-        .apply("ops.mkldnn._reorder_convolution_weight(%s, %s, %s)", geometry(layer), input);
+        .apply("ops.mkldnn._reorder_convolution_weight(%s, %s, %s)", geometry(layer), line);
   }
 
   /** Padding, stride, dilation and groups. */

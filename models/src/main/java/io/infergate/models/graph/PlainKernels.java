@@ -25,11 +25,11 @@ final class PlainKernels implements Kernels {
 
   @Override
   public Tensor convolution(Convolution layer, Tensor image, Activation activation) {
-    Tensor channelsLast = layer.weight().apply("torch.contiguous(%s, memory_format=2)");
+
     Tensor output =
         image.apply(
             "torch.conv2d(%s, %s, %s, %s, %s)",
-            channelsLast, layer.bias(), layer.strides(), layer.paddings());
+            layer.channelsLastWeight(), layer.bias(), layer.strides(), layer.paddings());
     return activate(output, activation);
   }
 

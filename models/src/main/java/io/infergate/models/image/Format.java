@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 enum Format {
   JPEG("\\xFF\\xD8\\xFF"),
   PNG("\\x89PNG"),
-  WEBP("RIFF....WEBP"),
+  // Not if the second bit of its flags says that it is animated.
+  WEBP("RIFF....WEBP(?!VP8X....[\\x02\\x06\\x0A\\x0E\\x12\\x16\\x1A\\x1E\"&*.26:>])"),
   GIF("GIF8[79]a"),
   BMP("BM.{13}\\x00"),
   TIFF("II[*+]\\x00|MM\\x00[*+]");
@@ -26,6 +27,7 @@ enum Format {
           new Mistake("....ftyp.{0,24}avi[fs]", "AVIF" + CONVERT),
           new Mistake("....ftyp(hei[cxms]|hev[cx]|m[is]f1)", "HEIC" + CONVERT),
           new Mistake("....ftyp", "a video, not a picture"),
+          new Mistake("RIFF....WEBP", "an animated WebP" + CONVERT),
           new Mistake("%PDF", "PDF" + CONVERT),
           new Mistake("\\s*(<\\?xml.*|<!(?i:doctype svg).*)?<svg", "SVG" + CONVERT),
           new Mistake(

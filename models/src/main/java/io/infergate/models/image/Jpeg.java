@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import javax.imageio.ImageReadParam;
 import javax.imageio.ImageReader;
 
@@ -21,6 +22,8 @@ final class Jpeg {
   private static final int PROGRESSIVE_FRAME = 0xC2;
   private static final List<Integer> FRAME_HEADERS = List.of(0xC0, 0xC1, PROGRESSIVE_FRAME);
   private static final int ADOBE_YCCK = 2;
+  private static final Pattern LOST_DATA =
+      Pattern.compile("premature end|bad Huffman code|instead of RST");
 
   private final byte[] withoutProfile;
   private int components;
@@ -72,18 +75,14 @@ final class Jpeg {
           case 4 -> fromInks(reader.readRaster(0, null));
           default -> Samples.toPixels(reader.read(0));
         };
-    if (warnings.stream().anyMatch(this::losesPixels)) {
+    // A lost end marker is harmless alone, but libjpeg gives only its first warning, and a
+    // progressive file that ends between two scans gives no other.
+    boolean unended = warnings.stream().anyMatch(warning -> warning.contains("Missing EOI"));
+    boolean doubtful = progressive || warnings.stream().distinct().count() > 1;
+    if ((unended && doubtful) || warnings.stream().anyMatch(LOST_DATA.asPredicate())) {
       throw new IOException("some of its pixels are missing; the file is cut short or damaged");
     }
     return pixels;
-  }
-
-  private boolean losesPixels(String warning) {
-    // A progressive file that ends between two scans lacks nothing else but its end marker.
-    return warning.contains("premature end")
-        || warning.contains("bad Huffman code")
-        || warning.contains("instead of RST")
-        || (progressive && warning.contains("Missing EOI"));
   }
 
   private static Pixels readColour(ImageReader reader) throws IOException {

@@ -18,13 +18,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.SplittableRandom;
 import javax.imageio.ImageIO;
 import javax.imageio.stream.ImageOutputStream;
 import javax.imageio.stream.MemoryCacheImageOutputStream;
 
 /** Makes pictures for people to look at. It needs no display, no system font and no libtorch. */
 public final class Painter implements Pictures {
-  private static final float GOLDEN_RATIO = 0.618034f;
 
   /** A JPEG so narrow that a detector, which keeps its proportions, has little to do. */
   public static Image blankStrip() {
@@ -72,7 +72,7 @@ public final class Painter implements Pictures {
     double left = Math.max(0, Math.min(box.getX(), width - tagWidth));
     double top = Math.max(0, box.getY() - tagHeight);
 
-    float hue = Math.floorMod(detection.objectName().hashCode(), 1000) * GOLDEN_RATIO;
+    float hue = new SplittableRandom(detection.objectName().hashCode()).nextFloat();
     graphics.setColor(Color.getHSBColor(hue, 0.6f, 1));
     graphics.setStroke(new BasicStroke(textSize / 6));
     graphics.draw(box);

@@ -104,7 +104,8 @@ public final class Scheduler implements AutoCloseable {
   synchronized void dispatch() {
     boolean started = true;
     while (started && !closed) {
-      started = startPreparation() || startBatch();
+      // Batches first: taking or dropping prepared rows makes room for more.
+      started = startBatch() || startPreparation();
     }
   }
 

@@ -1,0 +1,90 @@
+package io.infergate.models;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.infergate.api.Fault;
+import io.infergate.api.Image;
+import io.infergate.api.UdfException;
+import io.infergate.models.engine.Torch;
+import io.infergate.models.graph.Target;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.assertj.core.api.AbstractStringAssert;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+/** What the tests share. */
+public final class Fixtures {
+  private static final Path ROOT = Path.of(System.getProperty("project.root"));
+  private static final Path REFERENCE = ROOT.resolve("models/src/test/resources/reference");
+
+  private Fixtures() {}
+
+  /** The default models, which the first run downloads into the user's cache. */
+  static HostSettings defaultModels() {
+    ModelSpec detector =
+        new ModelSpec(
+            "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b", null, true);
+    ModelSpec matcher =
+        new ModelSpec(
+            "google/siglip-base-patch16-224",
+            "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+            0.0005,
+            true);
+    return new HostSettings(Map.of("detector", detector, "matcher", matcher), 100, System.getenv());
+  }
+
+  /** Every target that this machine can run: oneDNN's are for x86 alone. */
+  public static List<Target> targets() {
+    return Torch.bestTarget() == Target.PLAIN ? List.of(Target.PLAIN) : List.of(Target.values());
+  }
+
+  public static Image photo(String name) {
+    return Image.of(read(ROOT.resolve("samples/photos").resolve(name)));
+  }
+
+  public static Image imageFile(String name) {
+    return Image.of(read(REFERENCE.resolve("images").resolve(name)));
+  }
+
+  public static JsonNode reference(String name) {
+    try {
+      return new ObjectMapper().readTree(read(REFERENCE.resolve(name)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A safetensors file, from a header in which single quotes stand for double ones. */
+  public static byte[] safetensors(String header, byte[] data) {
+    byte[] json = header.replace('\'', '"').getBytes(UTF_8);
+    ByteBuffer file = ByteBuffer.allocate(Long.BYTES + json.length + data.length);
+    return file.order(ByteOrder.LITTLE_ENDIAN).putLong(json.length).put(json).put(data).array();
+  }
+
+  /** Checks that the call fails with this fault, and goes on to its message. */
+  public static AbstractStringAssert<?> assertFault(Fault fault, ThrowingCallable call) {
+    Throwable thrown = catchThrowable(call);
+    assertThat(thrown).as("the failure").isNotNull();
+    UdfException failure = UdfException.from(thrown, Fault.FUNCTION);
+    assertThat(failure.fault()).as(failure.getMessage()).isEqualTo(fault);
+    return assertThat(failure.getMessage());
+  }
+
+  private static byte[] read(Path file) {
+    try {
+      return Files.readAllBytes(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

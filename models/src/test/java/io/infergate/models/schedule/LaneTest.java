@@ -1,0 +1,227 @@
+package io.infergate.models.schedule;
+
+import static io.infergate.models.Fixtures.assertFault;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.infergate.api.Caller;
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
+import io.infergate.models.schedule.FakePipeline.Batch;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class LaneTest {
+  // With one worker: two batches of four.
+  private static final int PREPARED_AHEAD = 8;
+
+  private final FakePipeline pipeline = new FakePipeline();
+  private final Caller caller = new Caller();
+  private Scheduler scheduler;
+  private Lane<String, String> lane;
+
+  @AfterEach
+  void stop() {
+    pipeline.releaseAll();
+    scheduler.close();
+  }
+
+  @Test
+  void equalInputsShareOnePassAndThenComeFromTheCache() throws Exception {
+    open(1);
+    var cancelled = lane.submit("cat", "cat");
+    var joined = lane.submit("cat", "cat");
+    cancelled.cancel(true);
+    pipeline.releaseAll();
+
+    assertThat(joined.get()).isEqualTo("CAT");
+    assertThat(lane.submit("cat", "cat")).isCompletedWithValue("CAT");
+    assertThat(lane.counts()).isEqualTo(new Lane.Counts(1, 1, 2, 0));
+  }
+
+  @Test
+  void theCacheIsBounded() throws Exception {
+    open(1);
+    pipeline.releaseAll();
+    await(submit(caller, numbers(500)));
+    await(submit(caller, numbers(500)));
+
+    assertThat(lane.counts().inputs()).isGreaterThanOrEqualTo(900);
+  }
+
+  @Test
+  void onlyEqualShapesShareABatch() throws Exception {
+    occupy();
+    var results = submit(caller, List.of("ant", "bee", "wasp", "moth", "flea", "tick", "gnat"));
+    awaitPrepared(8);
+    pipeline.releaseAll();
+
+    assertThat(await(results))
+        .containsExactly("ANT", "BEE", "WASP", "MOTH", "FLEA", "TICK", "GNAT");
+    assertThat(pipeline.batches)
+        .extracting(Batch::words)
+        .contains(List.of("ant", "bee"), List.of("wasp", "moth", "flea", "tick"));
+  }
+
+  @Test
+  void aLongQueueIsNeitherPreparedAtOnceNorServedBeforeANewcomer() throws Exception {
+    occupy();
+    var many = submit(caller, numbers(10_000));
+    awaitPrepared(1 + PREPARED_AHEAD);
+    var one = submit(new Caller(), List.of("urgent", "09999"));
+    assertThat(pipeline.prepared).hasSize(1 + PREPARED_AHEAD);
+
+    pipeline.releaseOne();
+    awaitPrepared(1 + PREPARED_AHEAD + 4);
+    pipeline.releaseAll();
+    await(one);
+    await(many);
+    assertThat(pipeline.wordsRun().subList(0, 20)).contains("urgent", "09999");
+    assertThat(lane.counts().inputs()).isEqualTo(10_002);
+  }
+
+  @Test
+  void workIsDroppedOnlyWhenAllItsCallersHaveLeft() throws Exception {
+    occupy();
+    var abandoned = submit(caller, numbers(100));
+    awaitPrepared(1 + PREPARED_AHEAD);
+    caller.leave();
+    var wanted = submit(new Caller(), List.of("00050"));
+    pipeline.releaseAll();
+
+    assertThat(await(wanted)).containsExactly("00050");
+    assertFault(Fault.CANCELLED, abandoned.get(0)::get);
+    assertFault(Fault.CANCELLED, abandoned.get(99)::get);
+    assertThat(pipeline.wordsRun()).containsExactly("first", "00050");
+    assertThat(await(submit(new Caller(), List.of("00000")))).containsExactly("00000");
+  }
+
+  @Test
+  void aBadRowFailsAloneAndIsNotRemembered() throws Exception {
+    occupy();
+    var results = submit(caller, List.of("junk", "wasp", "boom", "moth", "end"));
+    awaitPrepared(6);
+    pipeline.releaseAll();
+
+    assertFault(Fault.BAD_INPUT, results.get(0)::get);
+    assertFault(Fault.INTERNAL, results.get(2)::get).contains("boom");
+    assertThat(await(List.of(results.get(1), results.get(3)))).containsExactly("WASP", "MOTH");
+    assertThat(pipeline.batches).extracting(Batch::words).contains(List.of("wasp", "boom", "moth"));
+    assertFault(Fault.BAD_INPUT, lane.submit("junk", "junk")::get);
+    assertThat(pipeline.prepared).filteredOn("junk"::equals).hasSize(2);
+  }
+
+  @Test
+  void aLoneRequestGetsEveryCoreAndABurstIsSpread() throws Exception {
+    open(4);
+    var lone = lane.submit("lone", "lone");
+    assertThat(pipeline.awaitBatch().threads()).isEqualTo(4);
+    var burst = submit(caller, numbers(4));
+    awaitPrepared(5);
+    assertThat(pipeline.batches).as("no core is free").hasSize(1);
+
+    pipeline.releaseOne();
+    assertThat(lone.get()).isEqualTo("LONE");
+    for (int worker = 0; worker < 4; worker++) {
+      Batch batch = pipeline.awaitBatch();
+      assertThat(batch.words()).hasSize(1);
+      assertThat(batch.threads()).isEqualTo(1);
+    }
+    pipeline.releaseAll();
+    assertThat(await(burst)).isEqualTo(numbers(4));
+  }
+
+  @Test
+  void lanesTakeTurnsOnTheSameCores() throws Exception {
+    occupy();
+    var many = submit(caller, numbers(100));
+    var other = Lane.open(scheduler, 10, () -> pipeline).submit("other model", "other model");
+    awaitPrepared(2 + PREPARED_AHEAD);
+    assertThat(pipeline.batches).hasSize(1);
+    pipeline.releaseAll();
+
+    assertThat(other.get()).isEqualTo("OTHER MODEL");
+    await(many);
+    assertThat(pipeline.wordsRun().subList(0, 10)).contains("other model");
+  }
+
+  @Test
+  void aContinuationThatWaitsHoldsUpNoWorker() throws Exception {
+    open(1);
+    var nested =
+        lane.submit("outer", "outer").thenApply(outer -> lane.submit("inner", "inner").join());
+    pipeline.releaseAll();
+
+    assertThat(nested.get()).isEqualTo("INNER");
+  }
+
+  @Test
+  void aFailedLoadIsTriedAgain() throws Exception {
+    AtomicInteger attempts = new AtomicInteger();
+    scheduler = new Scheduler(1);
+    lane =
+        Lane.open(
+            scheduler,
+            10,
+            () -> {
+              if (attempts.incrementAndGet() == 1) {
+                throw new UdfException(Fault.MODEL_UNAVAILABLE, "not yet");
+              }
+              return pipeline;
+            });
+    pipeline.releaseAll();
+
+    assertFault(Fault.MODEL_UNAVAILABLE, lane.submit("cat", "cat")::get).isEqualTo("not yet");
+    assertThat(lane.submit("cat", "cat").get()).isEqualTo("CAT");
+  }
+
+  @Test
+  void closingCancelsWaitingWorkAndWaitsForRunningWork() throws Exception {
+    occupy();
+    var waiting = lane.submit("cat", "cat");
+    var closed = CompletableFuture.runAsync(scheduler::close);
+
+    assertFault(Fault.CANCELLED, waiting::get);
+    assertFault(Fault.CANCELLED, lane.submit("dog", "dog")::get);
+    assertThat(closed).isNotDone();
+    pipeline.releaseAll();
+    closed.get();
+    assertThat(scheduler.hasStopped()).isTrue();
+  }
+
+  private void open(int cores) {
+    scheduler = new Scheduler(cores);
+    lane = Lane.open(scheduler, 100, () -> pipeline);
+  }
+
+  /** Opens a lane whose only worker is held up by the word "first". */
+  private void occupy() throws InterruptedException {
+    open(1);
+    var unused = lane.submit("first", "first");
+    assertThat(pipeline.awaitBatch().words()).containsExactly("first");
+  }
+
+  private List<CompletableFuture<String>> submit(Caller who, List<String> words) throws Exception {
+    return who.run(() -> words.stream().map(word -> lane.submit(word, word)).toList());
+  }
+
+  /** With one preparer, all but the last of these are then certainly in the queue for a worker. */
+  private void awaitPrepared(int count) throws InterruptedException {
+    while (pipeline.prepared.size() < count) {
+      Thread.sleep(1);
+    }
+  }
+
+  private static List<String> await(List<CompletableFuture<String>> results) {
+    return results.stream().map(CompletableFuture::join).toList();
+  }
+
+  private static List<String> numbers(int count) {
+    return IntStream.range(0, count).mapToObj("%05d"::formatted).toList();
+  }
+}
