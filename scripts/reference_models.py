@@ -52,10 +52,15 @@ def detections(photos: dict[str, Image.Image]) -> dict[str, list[dict[str, Any]]
 def logits(photos: dict[str, Image.Image], texts: list[str]) -> dict[str, list[float]]:
     model = load(transformers.AutoModel, MATCHER)
     processor = load(transformers.AutoProcessor, MATCHER)
-    inputs = processor(
-        images=list(photos.values()), text=texts, padding="max_length", truncation=True, return_tensors="pt"
+    pixels = processor.image_processor(list(photos.values()), return_tensors="pt")["pixel_values"]
+    inputs = processor.tokenizer(
+        texts,
+        padding="max_length",
+        truncation=True,
+        split_special_tokens=True,  # The gateway reads a row's "</s>" as text, never as a control token.
+        return_tensors="pt",
     )
-    rows = model(input_ids=inputs["input_ids"], pixel_values=inputs["pixel_values"]).logits_per_image.tolist()
+    rows = model(input_ids=inputs["input_ids"], pixel_values=pixels).logits_per_image.tolist()
     return {name: [round(logit, 4) for logit in row] for name, row in zip(photos, rows, strict=True)}
 
 

@@ -1,6 +1,6 @@
 package io.infergate.models;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.infergate.api.Embedding;
 import io.infergate.api.Image;
@@ -29,10 +29,8 @@ import org.apache.commons.codec.digest.DigestUtils;
  * only once its checkpoint is read; the others fail with a message that says so.
  */
 final class HostedModel implements Detector, Matcher {
-  private static final double DEFAULT_THRESHOLD = 0.5;
-
   private final ModelLoader loader;
-  private final double threshold;
+  private final Lazy<Double> threshold;
   private final Scheduler scheduler;
   private final long cacheEntries;
   private final Lazy<Lane<Image, Candidates>> objects = lane(Detecting.class, Detecting::objects);
@@ -43,7 +41,11 @@ final class HostedModel implements Detector, Matcher {
 
   HostedModel(ModelSpec spec, ModelLoader loader, Scheduler scheduler, long cacheEntries) {
     this.loader = loader;
-    this.threshold = requireNonNullElse(spec.threshold(), DEFAULT_THRESHOLD);
+    this.threshold =
+        new Lazy<>(
+            () ->
+                requireNonNullElseGet(
+                    spec.threshold(), () -> loader.ask(Matching.class, Matching::threshold)));
     this.scheduler = scheduler;
     this.cacheEntries = cacheEntries;
     this.dimensions = new Lazy<>(() -> loader.ask(Matching.class, Matching::dimensions));
@@ -71,7 +73,7 @@ final class HostedModel implements Detector, Matcher {
 
   @Override
   public double threshold() {
-    return threshold;
+    return threshold.get();
   }
 
   int dimensions() {

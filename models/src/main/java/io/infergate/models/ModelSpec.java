@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source a hub name such as {@code facebook/detr-resnet-50}, or a local folder
  * @param revision a commit, branch or tag on the hub; {@code main} if null
- * @param threshold the score above which a matcher's pair counts as a match; 0.5 if null
+ * @param threshold the score above which a matcher's pair counts as a match; its architecture's if
+ *     null
  * @param preload whether {@link ModelHost#preload} loads it, instead of its first use
  */
 public record ModelSpec(

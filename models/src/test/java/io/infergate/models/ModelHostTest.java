@@ -23,8 +23,7 @@ class ModelHostTest {
 
   @BeforeEach
   void start() {
-    ModelSpec spec = new ModelSpec(folder.toString(), null, 0.25, true);
-    host = new ModelHost(new HostSettings(Map.of("mine", spec), 10, Map.of()));
+    host = hostWithThreshold(0.25);
   }
 
   @AfterEach
@@ -45,6 +44,15 @@ class ModelHostTest {
     assertThat(host.matcher("mine").threshold()).isEqualTo(0.25);
     assertThat(host.statistics())
         .containsExactly(Map.entry("mine", new ModelStatistics(0, 0, 0, 0, 0)));
+  }
+
+  @Test
+  void withoutAConfiguredThresholdTheArchitecturesApplies() throws IOException {
+    write("config.json", "{'model_type': 'siglip'}");
+    host.close();
+    host = hostWithThreshold(null);
+
+    assertThat(host.matcher("mine").threshold()).isEqualTo(0.0005);
   }
 
   @Test
@@ -81,6 +89,11 @@ class ModelHostTest {
     write("config.json", config);
 
     assertFault(MODEL_UNAVAILABLE, this::detect).contains(named);
+  }
+
+  private ModelHost hostWithThreshold(Double threshold) {
+    ModelSpec spec = new ModelSpec(folder.toString(), null, threshold, true);
+    return new ModelHost(new HostSettings(Map.of("mine", spec), 10, Map.of()));
   }
 
   private void detect() {

@@ -31,6 +31,9 @@ public interface Architecture {
   interface Matching extends Architecture {
     int dimensions();
 
+    /** The score above which a pair counts as a match, unless another is configured. */
+    double threshold();
+
     Network<Image, Embedding> images();
 
     Network<String, Embedding> texts();

@@ -55,6 +55,12 @@ final class Siglip implements Architecture.Matching {
     return vision.integer("hidden_size", 768);
   }
 
+  /** Its probabilities run low for short texts: "a cat" gives a photo of cats about 0.001. */
+  @Override
+  public double threshold() {
+    return 0.0005;
+  }
+
   @Override
   public Network<Image, Embedding> images() {
     ImageProcessor processor =

@@ -13,8 +13,9 @@ final class SiglipTokenizer {
   static final String CONFIG = "tokenizer_config.json";
 
   private static final String END = "</s>";
-  // The file spares these three of ASCII's punctuation; transformers only does in special tokens.
-  private static final Pattern SPARED = Pattern.compile("(</s>|<unk>)|[/<>]");
+  // The file spares these three of ASCII's punctuation, and transformers does not. Without them no
+  // text can spell a control token either: "</s>" in a row is HTML, not the end of the text.
+  private static final Pattern SPARED = Pattern.compile("[/<>]");
 
   private final Tokenizer tokenizer;
   private final int length;
@@ -32,7 +33,7 @@ final class SiglipTokenizer {
   }
 
   Row encode(String text) {
-    long[] words = tokenizer.ids(SPARED.matcher(text).replaceAll("$1"));
+    long[] words = tokenizer.ids(SPARED.matcher(text).replaceAll(""));
     long[] ids = Arrays.copyOf(words, length);
     Arrays.fill(ids, Math.min(words.length, length - 1), length, end);
     return Row.ofTokens(ids);

@@ -19,8 +19,11 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The hub's answer to a request for one file. */
-final class Download implements AutoCloseable {
+/**
+ * One file on the hub. Like Python's client, this asks for its checksum with HEAD, since some
+ * mirrors leave that out of their answer to GET.
+ */
+final class Download {
   private static final Logger LOG = LoggerFactory.getLogger(Download.class);
   private static final Pattern HASH = Pattern.compile("(?:W/)?\"?([0-9a-f]{40}|[0-9a-f]{64})\"?");
   private static final int SHA256_DIGITS = 64;
@@ -31,14 +34,17 @@ final class Download implements AutoCloseable {
   private static final int MEGABYTE = 1_000_000;
 
   private final String title;
-  private final HttpURLConnection response;
+  private final HubSettings settings;
+  private final URI address;
   private String commit = "";
   private String etag = "";
 
   Download(HubSettings settings, String model, String revision, String file) throws IOException {
     this.title = model + "/" + file;
     String path = model + "/resolve/" + revision.replace("/", "%2F") + "/" + file;
-    this.response = follow(settings, settings.endpoint().resolve(path));
+    this.settings = settings;
+    this.address = settings.endpoint().resolve(path);
+    follow("HEAD").disconnect();
   }
 
   /** A failure in words: the JDK's messages often need their class's name to make sense. */
@@ -64,6 +70,8 @@ final class Download implements AutoCloseable {
 
   /** Writes the content to a new file, and fails unless it is whole. */
   void saveTo(Path file) throws IOException {
+    String promised = hash();
+    HttpURLConnection response = follow("GET");
     long expected = response.getContentLengthLong();
     long received = 0;
     MessageDigest digest = DigestUtils.getSha256Digest();
@@ -77,32 +85,28 @@ final class Download implements AutoCloseable {
         report(received, received + count, expected);
       }
       channel.force(false);
+    } finally {
+      response.disconnect();
     }
     if (received < expected) {
       throw new IOException(
           "the connection ended after " + received + " of " + expected + " bytes");
     }
     String actual = HexFormat.of().formatHex(digest.digest());
-    if (hash().length() == SHA256_DIGITS && !hash().equals(actual)) {
-      throw new IOException("its SHA-256 is " + actual + ", but should be " + hash());
+    if (promised.length() == SHA256_DIGITS && !promised.equals(actual)) {
+      throw new IOException("its SHA-256 is " + actual + ", but should be " + promised);
     }
   }
 
-  @Override
-  public void close() {
-    response.disconnect();
-  }
-
   /** Follows redirects by hand: only the hub may see the token, or vouch for the content. */
-  private HttpURLConnection follow(HubSettings settings, URI first) throws IOException {
-    URI uri = first;
+  private HttpURLConnection follow(String method) throws IOException {
+    URI uri = address;
     for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
       if (!(uri.toURL().openConnection() instanceof HttpURLConnection connection)) {
         throw new IOException(uri + " is not an HTTP address");
       }
-      boolean isHub =
-          first.getScheme().equals(uri.getScheme())
-              && Objects.equals(first.getAuthority(), uri.getAuthority());
+      boolean isHub = isOnHub(uri);
+      connection.setRequestMethod(method);
       connection.setInstanceFollowRedirects(false);
       connection.setConnectTimeout(CONNECT_MILLIS);
       connection.setReadTimeout(SILENCE_MILLIS);
@@ -125,8 +129,16 @@ final class Download implements AutoCloseable {
         throw new IOException(uri.getHost() + " answered " + status + advice(status));
       }
       uri = uri.resolve(location);
+      if (method.equals("HEAD") && !isOnHub(uri) && !etag.isEmpty()) {
+        return connection; // The hub has said all that is needed.
+      }
     }
     throw new IOException("too many redirects");
+  }
+
+  private boolean isOnHub(URI uri) {
+    return address.getScheme().equals(uri.getScheme())
+        && Objects.equals(address.getAuthority(), uri.getAuthority());
   }
 
   private static String header(HttpURLConnection connection, String name, String otherwise) {

@@ -41,7 +41,8 @@ final class Snapshot {
   synchronized Path file(String name) {
     Path file = root.resolve("snapshots").resolve(commit).resolve(name);
     if (!Files.exists(file)) {
-      try (Download download = request(commit, name)) {
+      try {
+        Download download = request(commit, name);
         Path blob = root.resolve("blobs").resolve(download.hash());
         if (!Files.exists(blob)) {
           publish(blob, download::saveTo);
@@ -62,10 +63,8 @@ final class Snapshot {
     Path ref = root.resolve("refs").resolve(revision);
     try {
       if (!Files.exists(ref)) {
-        try (Download download = request(revision, Checkpoint.CONFIG)) {
-          String named = checked(download.commit(), "the hub's answer");
-          publish(ref, draft -> Files.writeString(draft, named));
-        }
+        String named = checked(request(revision, Checkpoint.CONFIG).commit(), "the hub's answer");
+        publish(ref, draft -> Files.writeString(draft, named));
       }
       return checked(Files.readString(ref).strip(), ref.toString());
     } catch (IOException e) {

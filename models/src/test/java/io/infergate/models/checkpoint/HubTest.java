@@ -81,9 +81,7 @@ class HubTest {
 
     assertThat(open(COMMIT).file(CONFIG)).hasContent("{}");
     assertThat(open(COMMIT).file(WEIGHTS)).hasContent(CONTENT);
-    assertThat(requests)
-        .containsExactly(
-            "hub Bearer secret", "hub Bearer secret", "hub Bearer secret", "storage null");
+    assertThat(requests).containsOnly("hub Bearer secret", "storage null");
   }
 
   @Test
@@ -181,7 +179,11 @@ class HubTest {
 
   private static void send(HttpExchange exchange, String etag, String body, int promised)
       throws IOException {
-    exchange.getResponseHeaders().set("ETag", '"' + etag + '"');
+    if (exchange.getRequestMethod().equals("HEAD")) { // Like some mirrors, only then.
+      exchange.getResponseHeaders().set("ETag", '"' + etag + '"');
+      exchange.sendResponseHeaders(200, -1);
+      return;
+    }
     exchange.sendResponseHeaders(200, promised);
     exchange.getResponseBody().write(body.getBytes(UTF_8));
     exchange.getResponseBody().close();
