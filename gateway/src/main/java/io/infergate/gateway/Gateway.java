@@ -2,6 +2,7 @@ package io.infergate.gateway;
 
 import io.infergate.builtin.ArithmeticFunctions;
 import io.infergate.builtin.DetectionFunctions;
+import io.infergate.builtin.ImageFunctions;
 import io.infergate.builtin.MatchFunctions;
 import io.infergate.gateway.binding.CatalogueBuilder;
 import io.infergate.gateway.binding.JarFolder;
@@ -34,7 +35,11 @@ import java.util.Optional;
  */
 public final class Gateway implements AutoCloseable {
   private static final List<Class<?>> BUILT_IN =
-      List.of(ArithmeticFunctions.class, DetectionFunctions.class, MatchFunctions.class);
+      List.of(
+          ArithmeticFunctions.class,
+          DetectionFunctions.class,
+          ImageFunctions.class,
+          MatchFunctions.class);
 
   private final Config config;
   private final ModelHost models;

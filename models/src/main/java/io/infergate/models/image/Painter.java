@@ -4,6 +4,7 @@ import io.infergate.api.Fault;
 import io.infergate.api.Image;
 import io.infergate.api.UdfException;
 import io.infergate.api.model.Detection;
+import io.infergate.api.model.ImageInfo;
 import io.infergate.api.model.Pictures;
 import java.awt.BasicStroke;
 import java.awt.Color;
@@ -29,6 +30,21 @@ public final class Painter implements Pictures {
   /** A JPEG so narrow that a detector, which keeps its proportions, has little to do. */
   public static Image blankStrip() {
     return jpeg(new Pixels(320, 16).asImage());
+  }
+
+  @Override
+  public ImageInfo inspect(Image image) {
+    String format = null;
+    try {
+      String name = Format.of(image.bytes()).name();
+      format = name;
+      return Decoder.decode(image, all -> new ImageInfo(name, all.width(), all.height(), null));
+    } catch (UdfException e) {
+      if (!e.fault().isOfRow()) {
+        throw e;
+      }
+      return new ImageInfo(format, null, null, e.getMessage());
+    }
   }
 
   @Override

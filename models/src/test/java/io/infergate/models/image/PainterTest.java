@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.infergate.api.Fault;
 import io.infergate.api.Image;
 import io.infergate.api.model.Detection;
+import io.infergate.api.model.ImageInfo;
 import java.awt.Color;
 import java.awt.image.BufferedImage;
 import java.util.Arrays;
@@ -37,6 +38,19 @@ class PainterTest {
             .summaryStatistics();
     assertThat(tag.getMin()).isLessThan(110);
     assertThat(tag.getAverage()).isGreaterThan(170);
+  }
+
+  @Test
+  void inspectionGivesTheUprightSizeOrTheFault() {
+    byte[] coffee = photo("coffee.jpg").bytes();
+
+    assertThat(painter.inspect(imageFile("exif-6.jpg")))
+        .isEqualTo(new ImageInfo("JPEG", 18, 27, null));
+    ImageInfo cut = painter.inspect(Image.of(Arrays.copyOf(coffee, coffee.length / 2)));
+    assertThat(cut.format()).isEqualTo("JPEG");
+    assertThat(cut.error()).startsWith("cannot decode the JPEG image");
+    assertThat(painter.inspect(Image.of(new byte[0])))
+        .isEqualTo(new ImageInfo(null, null, null, "cannot decode the image: it is empty"));
   }
 
   @Test

@@ -3,8 +3,11 @@ package io.infergate.api.model;
 import io.infergate.api.Image;
 import java.util.List;
 
-/** Work on images that needs no model. These calls block, and fail on an undecodable image. */
+/** Work on images that needs no model. These calls block. */
 public interface Pictures {
+  /** Decodes the whole image, to tell whether a model could. It alone does not fail if not. */
+  ImageInfo inspect(Image image);
+
   /** A JPEG of the upright image with a labelled box around each detection. */
   Image draw(Image image, List<Detection> detections);
 
