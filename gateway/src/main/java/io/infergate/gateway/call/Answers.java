@@ -22,6 +22,11 @@ public final class Answers {
     return outcomes.length;
   }
 
+  /** A row's canonical value or, in a reporting call, the bare {@link UdfException} it met. */
+  public @Nullable Object outcome(int row) {
+    return outcomes[row];
+  }
+
   /** Why a row is NULL, if it failed. Only a reporting call has such rows. */
   public @Nullable UdfException failure(int row) {
     return outcomes[row] instanceof UdfException failure

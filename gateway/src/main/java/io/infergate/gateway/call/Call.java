@@ -48,8 +48,16 @@ public final class Call implements AutoCloseable {
    */
   public CompletableFuture<Answers> submit(
       List<? extends ValueVector> vectors, int from, int count) {
+    return submit(read(vectors, from, count), count);
+  }
+
+  /**
+   * Starts on columns of canonical values, in which a {@link UdfException} stands for an argument
+   * that has already failed.
+   */
+  public CompletableFuture<Answers> submit(List<@Nullable Object[]> columns, int count) {
     long firstRow = rowsSubmitted.getAndAdd(count);
-    return evaluate(vectors, from, count, firstRow, null)
+    return evaluate(columns, count, firstRow, null)
         .thenApply(outcomes -> new Answers(this, firstRow, outcomes));
   }
 
@@ -62,7 +70,7 @@ public final class Call implements AutoCloseable {
       List<? extends ValueVector> vectors, int from, int count) {
     long firstRow = rowsSubmitted.getAndAdd(count);
     OpenStreams lazily = policy == FailurePolicy.FAIL_CALL ? streams : null;
-    return evaluate(vectors, from, count, firstRow, lazily)
+    return evaluate(read(vectors, from, count), count, firstRow, lazily)
         .thenApply(outcomes -> new RowPages(this, streams, firstRow, outcomes));
   }
 
@@ -95,16 +103,16 @@ public final class Call implements AutoCloseable {
         failure.fault(), form.name() + where + ": " + failure.getMessage(), failure);
   }
 
-  private CompletableFuture<@Nullable Object[]> evaluate(
-      List<? extends ValueVector> vectors,
-      int from,
-      int count,
-      long firstRow,
-      @Nullable OpenStreams lazily) {
+  private List<@Nullable Object[]> read(List<? extends ValueVector> vectors, int from, int count) {
     List<@Nullable Object[]> columns = new ArrayList<>();
     for (ColumnReader reader : readers(vectors)) {
       columns.add(reader.read(from, count));
     }
+    return columns;
+  }
+
+  private CompletableFuture<@Nullable Object[]> evaluate(
+      List<@Nullable Object[]> columns, int count, long firstRow, @Nullable OpenStreams lazily) {
     Evaluation.Judge judge =
         (row, failure) ->
             policy == FailurePolicy.FAIL_CALL || !failure.fault().isOfRow()

@@ -54,6 +54,11 @@ public final class RowPages {
     }
   }
 
+  /** The number that {@link Page#inputRows} gives the batch's first input row. */
+  public long firstRow() {
+    return firstRow;
+  }
+
   /** Up to {@code mostRows} more rows. Only after the last is a page empty. */
   public CompletableFuture<Page> next(int mostRows) {
     return call.form()
