@@ -2,6 +2,7 @@ package io.infergate.gateway.arrow;
 
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -15,26 +16,27 @@ import org.apache.arrow.vector.ValueVector;
 
 /**
  * Readers of Arrow's four layouts for bytes. The vectors' own getters allocate whatever length the
- * sender claims before they look at it, so these check the range first.
+ * sender claims before they look at it, so these check the range first. {@code convert} gets a
+ * view, which it must not keep.
  */
 final class ByteCells {
   private ByteCells() {}
 
-  static Optional<Cells> text(ValueVector vector, Function<byte[], Object> convert) {
+  static Optional<Cells> text(ValueVector vector, Function<ByteBuffer, Object> convert) {
     return switch (vector.getField().getType().getTypeID()) {
       case Utf8, LargeUtf8, Utf8View -> Optional.of(of(vector, convert));
       default -> Optional.empty();
     };
   }
 
-  static Optional<Cells> binary(ValueVector vector, Function<byte[], Object> convert) {
+  static Optional<Cells> binary(ValueVector vector, Function<ByteBuffer, Object> convert) {
     return switch (vector.getField().getType().getTypeID()) {
       case Binary, LargeBinary, BinaryView, FixedSizeBinary -> Optional.of(of(vector, convert));
       default -> Optional.empty();
     };
   }
 
-  private static Cells of(ValueVector vector, Function<byte[], Object> convert) {
+  private static Cells of(ValueVector vector, Function<ByteBuffer, Object> convert) {
     if (vector instanceof BaseVariableWidthViewVector views) {
       return new Views(views, convert);
     }
@@ -48,14 +50,18 @@ final class ByteCells {
       offsets = Offsets.narrow(vector.getOffsetBuffer());
     }
     return offsets.cells(
-        data.capacity(), (start, length) -> convert.apply(copy(data, start, length)));
+        data.capacity(), (start, length) -> convert.apply(view(data, start, length)));
   }
 
-  private static byte[] copy(ArrowBuf data, long start, int length) {
-    Objects.checkFromIndexSize(start, length, data.capacity());
-    byte[] bytes = new byte[length];
-    data.getBytes(start, bytes);
+  static byte[] copy(ByteBuffer view) {
+    byte[] bytes = new byte[view.remaining()];
+    view.get(view.position(), bytes);
     return bytes;
+  }
+
+  private static ByteBuffer view(ArrowBuf data, long start, int length) {
+    Objects.checkFromIndexSize(start, length, data.capacity());
+    return data.nioBuffer(start, length);
   }
 
   /** Views may share bytes, as the rows of a repeated text do. Each range is copied once. */
@@ -65,11 +71,11 @@ final class ByteCells {
     private record Range(int buffer, int start, int length) {}
 
     private final BaseVariableWidthViewVector vector;
-    private final Function<byte[], Object> convert;
+    private final Function<ByteBuffer, Object> convert;
     private final Map<Range, Object> seen = new HashMap<>();
     private long budget;
 
-    Views(BaseVariableWidthViewVector vector, Function<byte[], Object> convert) {
+    Views(BaseVariableWidthViewVector vector, Function<ByteBuffer, Object> convert) {
       this.vector = vector;
       this.convert = convert;
       this.budget =
@@ -82,7 +88,7 @@ final class ByteCells {
       long view = (long) BaseVariableWidthViewVector.ELEMENT_SIZE * index;
       int length = views.getInt(view);
       if (length <= BaseVariableWidthViewVector.INLINE_SIZE) {
-        return convert.apply(copy(views, view + 4, length));
+        return convert.apply(view(views, view + 4, length));
       }
       Range range = new Range(views.getInt(view + 8), views.getInt(view + 12), length);
       return seen.computeIfAbsent(range, this::read);
@@ -96,7 +102,7 @@ final class ByteCells {
         throw new UdfException(
             Fault.BAD_REQUEST, "a column's views overlap by more than 64 MiB in one batch");
       }
-      return convert.apply(copy(data, range.start(), range.length()));
+      return convert.apply(view(data, range.start(), range.length()));
     }
   }
 }

@@ -2,7 +2,6 @@ package io.infergate.gateway.arrow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.infergate.api.Image;
 import io.infergate.api.Json;
 import io.infergate.gateway.type.SqlType;
 import io.infergate.gateway.type.SqlType.DecimalType;
@@ -55,11 +54,14 @@ final class ScalarCells {
               ? Optional.of(floats::getValueAsDouble)
               : integer(vector, Scalar.BIGINT, Long.SIZE, value -> (double) value);
       case VARCHAR -> text(vector, text -> text);
-      case BINARY -> ByteCells.binary(vector, bytes -> bytes);
-      case IMAGE -> ByteCells.binary(vector, Image::of);
+      case BINARY -> ByteCells.binary(vector, ByteCells::copy);
+      case IMAGE -> ByteCells.binary(vector, RecentImages::of);
       case JSON ->
           text(vector, Json::new)
-              .or(() -> ByteCells.binary(vector, bytes -> new Json(new String(bytes, UTF_8))));
+              .or(
+                  () ->
+                      ByteCells.binary(
+                          vector, bytes -> new Json(new String(ByteCells.copy(bytes), UTF_8))));
       case DATE -> date(vector);
       case TIME -> time(vector).or(() -> text(vector, LocalTime::parse));
       case TIMESTAMP -> timestamp(vector, at -> LocalDateTime.ofInstant(at, ZoneOffset.UTC));
@@ -99,7 +101,7 @@ final class ScalarCells {
   }
 
   private static Optional<Cells> text(ValueVector vector, Function<String, Object> convert) {
-    return ByteCells.text(vector, bytes -> convert.apply(new String(bytes, UTF_8)));
+    return ByteCells.text(vector, bytes -> convert.apply(new String(ByteCells.copy(bytes), UTF_8)));
   }
 
   private static Optional<Cells> date(ValueVector vector) {

@@ -24,14 +24,7 @@ final class Invoker {
 
   /** With a null {@code target}, an instance method takes its receiver as the first argument. */
   static Invoker of(Method method, @Nullable Object target) {
-    method.setAccessible(true);
-    try {
-      MethodHandle handle = MethodHandles.lookup().unreflect(method);
-      boolean unbound = target == null || Modifier.isStatic(method.getModifiers());
-      return new Invoker(unbound ? handle : handle.bindTo(target));
-    } catch (IllegalAccessException e) {
-      throw new DefinitionException("cannot call " + Names.of(method), e);
-    }
+    return new Invoker(handle(method, target));
   }
 
   static Invoker of(Constructor<?> constructor) {
@@ -40,6 +33,17 @@ final class Invoker {
       return new Invoker(MethodHandles.lookup().unreflectConstructor(constructor));
     } catch (IllegalAccessException e) {
       throw new DefinitionException("cannot call " + constructor, e);
+    }
+  }
+
+  static MethodHandle handle(Method method, @Nullable Object target) {
+    method.setAccessible(true);
+    try {
+      MethodHandle handle = MethodHandles.lookup().unreflect(method);
+      boolean unbound = target == null || Modifier.isStatic(method.getModifiers());
+      return unbound ? handle : handle.bindTo(target);
+    } catch (IllegalAccessException e) {
+      throw new DefinitionException("cannot call " + Names.of(method), e);
     }
   }
 

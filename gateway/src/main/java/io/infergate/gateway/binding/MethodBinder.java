@@ -14,6 +14,7 @@ import io.infergate.gateway.function.Lane;
 import io.infergate.gateway.function.Parameter;
 import io.infergate.gateway.function.SqlFunction;
 import io.infergate.gateway.function.Traits;
+import io.infergate.gateway.function.UnboxedBody;
 import io.infergate.gateway.type.Values;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
@@ -122,6 +123,13 @@ final class MethodBinder {
     Invoker invoker = Invoker.of(method, target);
     Body body = batch ? perBatch(invoker, arguments, result) : perRow(invoker, arguments, result);
     List<Parameter> parameters = arguments.stream().map(Argument::parameter).toList();
+    if (body instanceof Body.PerRow boxed
+        && Kernels.suit(method)
+        && traits.deterministic()
+        && !traits.lane().hasLimits()
+        && parameters.stream().allMatch(p -> p.preparation() == null)) {
+      body = new UnboxedBody(boxed, Kernels.of(Invoker.handle(method, target)));
+    }
     boolean deterministic =
         traits.deterministic()
             && parameters.stream()

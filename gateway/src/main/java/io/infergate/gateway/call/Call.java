@@ -5,6 +5,7 @@ import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.arrow.ColumnReader;
 import io.infergate.gateway.function.Form;
+import io.infergate.gateway.function.Lane;
 import io.infergate.gateway.function.Parameter;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +49,9 @@ public final class Call implements AutoCloseable {
    */
   public CompletableFuture<Answers> submit(
       List<? extends ValueVector> vectors, int from, int count) {
-    return submit(read(vectors, from, count), count);
+    return UnboxedEvaluation.of(form, vectors, from, count)
+        .map(this::submitUnboxed)
+        .orElseGet(() -> submit(read(vectors, from, count), count));
   }
 
   /**
@@ -56,9 +59,7 @@ public final class Call implements AutoCloseable {
    * that has already failed.
    */
   public CompletableFuture<Answers> submit(List<@Nullable Object[]> columns, int count) {
-    long firstRow = rowsSubmitted.getAndAdd(count);
-    return evaluate(columns, count, firstRow, null)
-        .thenApply(outcomes -> new Answers(this, firstRow, outcomes));
+    return answer(columns, count, rowsSubmitted.getAndAdd(count));
   }
 
   /**
@@ -101,6 +102,22 @@ public final class Call implements AutoCloseable {
     String where = failure.fault().isOfRow() ? " failed on row " + (row + 1) : " failed";
     return new UdfException(
         failure.fault(), form.name() + where + ": " + failure.getMessage(), failure);
+  }
+
+  private CompletableFuture<Answers> submitUnboxed(UnboxedEvaluation evaluation) {
+    long firstRow = rowsSubmitted.getAndAdd(evaluation.rows());
+    return evaluation
+        .start(caller)
+        .<Answers>thenApply(UnboxedAnswers::new)
+        .exceptionallyComposeAsync(
+            failure -> answer(evaluation.boxedColumns(), evaluation.rows(), firstRow),
+            Lane.THREADS);
+  }
+
+  private CompletableFuture<Answers> answer(
+      List<@Nullable Object[]> columns, int count, long firstRow) {
+    return evaluate(columns, count, firstRow, null)
+        .thenApply(outcomes -> new BoxedAnswers(this, firstRow, outcomes));
   }
 
   private List<@Nullable Object[]> read(List<? extends ValueVector> vectors, int from, int count) {

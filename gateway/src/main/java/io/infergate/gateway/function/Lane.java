@@ -58,9 +58,13 @@ public final class Lane {
     this.classLoader = classLoader;
   }
 
+  public boolean hasLimits() {
+    return limitsStages || timeoutMillis > 0;
+  }
+
   /** How many of these rows one task should take. Declared limits are per row. */
   public int rowsPerTask(int rows) {
-    return limitsStages || timeoutMillis > 0 ? 1 : Math.max(1, rows / (4 * places));
+    return hasLimits() ? 1 : Math.max(1, rows / (4 * places));
   }
 
   /** Runs {@code work} when its turn comes, unless the caller has left by then. */
