@@ -22,6 +22,7 @@
     <module>udfs/builtin</module>
     <module>models</module>
     <module>gateway</module>
+    <module>e2e</module>
   </modules>
 
   <properties>
@@ -133,6 +134,10 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>examples/src/*/java/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
               </googleJavaFormat>

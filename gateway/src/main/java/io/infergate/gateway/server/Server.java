@@ -5,6 +5,12 @@ import io.infergate.gateway.config.Config;
 import io.infergate.gateway.config.ConfigException;
 import io.infergate.gateway.flight.FlightService;
 import io.infergate.gateway.function.Catalogue;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -33,6 +39,7 @@ public final class Server implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
   private static final int STREAM_WINDOW_BYTES = 1 << 20;
   private static final int FRAME_BYTES = 1 << 16;
+  private static final int READ_BYTES = 1 << 19;
   private static final int MOST_STREAMS = 1024;
   private static final int GRACE_SECONDS = 25;
 
@@ -125,6 +132,7 @@ public final class Server implements AutoCloseable {
                 context ->
                     vertx
                         .createHttpServer(options)
+                        .connectionHandler(Server::readInBulk)
                         .requestHandler(routes)
                         .listen(socket)
                         .onSuccess(listeners::add),
@@ -132,6 +140,16 @@ public final class Server implements AutoCloseable {
         .toCompletionStage()
         .toCompletableFuture()
         .join();
+  }
+
+  /** Vert.x has no options for Netty's small reads, nor for its copying them into one buffer. */
+  private static void readInBulk(HttpConnection connection) {
+    Channel channel = ((ConnectionBase) connection).channel();
+    channel.config().setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 16_384, READ_BYTES));
+    Http2ConnectionHandler http2 = channel.pipeline().get(Http2ConnectionHandler.class);
+    if (http2 != null) {
+      http2.setCumulator(ByteToMessageDecoder.COMPOSITE_CUMULATOR);
+    }
   }
 
   private static InetAddress address(Config config) {
