@@ -9,16 +9,16 @@ import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
-import io.vertx.core.http.HttpConnection;
-import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.SocketAddress;
+import io.vertx.core.net.impl.ConnectionBase;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -145,7 +145,9 @@ public final class Server implements AutoCloseable {
   /** Vert.x has no options for Netty's small reads, nor for its copying them into one buffer. */
   private static void readInBulk(HttpConnection connection) {
     Channel channel = ((ConnectionBase) connection).channel();
-    channel.config().setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 16_384, READ_BYTES));
+    channel
+        .config()
+        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 16_384, READ_BYTES));
     Http2ConnectionHandler http2 = channel.pipeline().get(Http2ConnectionHandler.class);
     if (http2 != null) {
       http2.setCumulator(ByteToMessageDecoder.COMPOSITE_CUMULATOR);
