@@ -3,6 +3,7 @@ package io.infergate.gateway.cli;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.binding.DefinitionException;
 import io.infergate.gateway.config.ConfigException;
+import io.infergate.gateway.sql.duckdb.SqlException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import picocli.CommandLine;
@@ -16,7 +17,13 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT,
-    subcommands = {ServeCommand.class, DdlCommand.class, FunctionsCommand.class, PullCommand.class})
+    subcommands = {
+      SqlCommand.class,
+      ServeCommand.class,
+      DdlCommand.class,
+      FunctionsCommand.class,
+      PullCommand.class
+    })
 public final class Main {
   private Main() {}
 
@@ -44,6 +51,7 @@ public final class Main {
   /** What users can put right gets one line. Anything else is a bug, and keeps its stack trace. */
   private static int report(Exception failure, PrintWriter err) throws Exception {
     if (failure instanceof UdfException
+        || failure instanceof SqlException
         || failure instanceof ConfigException
         || failure instanceof DefinitionException) {
       err.println("infergate: " + failure.getMessage());
