@@ -80,7 +80,7 @@ def test_built_ins_equal_sql(run, page, expected, twin):
         FROM img_table CROSS JOIN text_table ORDER BY img_id, text_id""")
     assert pairs == close_to(expected["pairs"])
     images = run(f"""
-        SELECT embedding, md5(drawn) AS drawn, i.1 AS format, i.2 AS width, i.3 AS height, i.4 AS error
+        SELECT embedding, md5(to_hex(drawn)) AS drawn, i.1 AS format, i.2 AS width, i.3 AS height, i.4 AS error
         FROM (SELECT img_id, {twin}image_embedding(img) AS embedding, {twin}draw_objects(img) AS drawn,
                      {twin}image_info(img) AS i FROM img_table) ORDER BY img_id""")
     assert images == close_to(expected["images"])
@@ -148,9 +148,10 @@ def test_every_type_round_trips(run, name):
 
 def test_values_and_exchanges_far_above_two_mebibytes(run):
     run("""CREATE TABLE large AS
-           SELECT concat(number::VARCHAR, repeat('猫猫猫猫', if(number = 7, 1000000, 30000))) AS text FROM numbers(40)""")
+           SELECT concat(number::VARCHAR, repeat('猫猫猫猫', if(number = 7, 1000000, 30000))) AS text
+           FROM numbers(40)""")
     assert value(run, "count_if(echo_varchar(text) = text) FROM large") == 40
-    assert value(run, "count_if(md5(echo_binary(to_binary(text))) = md5(text)) FROM large") == 40
+    assert value(run, "count_if(to_string(echo_binary(to_binary(text))) = text) FROM large") == 40
     assert value(run, "sum(plus_int(number::INT, 1)) FROM numbers(1000000)") == 1_000_000 * 1_000_001 // 2
 
 
@@ -158,6 +159,7 @@ def test_shapes_and_traits(run):
     assert value(run, "each_text(['a', NULL])") == ["a", None]
     assert value(run, "length(unless_empty(''))") == 0
     assert value(run, "length(pieces(from_hex('03')))") == 3
+    assert value(run, "`sample`(1)") == 1
     assert value(run, "is_missing(NULL)") is True
     [described] = run("SELECT description FROM system.user_functions WHERE name = 'echo_varchar'")
     assert described["description"] == 'It\'s a \\ "text";\n-- 猫'
@@ -192,8 +194,8 @@ def test_a_token_is_a_placeholder_until_the_user_fills_it_in(run, tmp_path):
     with serving([ROOT / "infergate", "serve"], tmp_path / "log", **secret) as guarded:
         ddl = infergate("ddl", "databend", "--address", guarded, **secret)
         assert "s3cret" not in ddl
-        [statement] = [s.replace("`plus_int`", "guarded") for s in databend_sql.statements(ddl) if "`plus_int`" in s]
-        with pytest.raises(RuntimeError, match="auth.token"):
+        [statement] = [s.replace(" plus_int ", " guarded ") for s in databend_sql.statements(ddl) if " plus_int " in s]
+        with pytest.raises(RuntimeError, match=r"auth\.token"):
             run(statement)
         run(statement.replace("<token>", "s3cret"))
         assert value(run, "guarded(1, 2)") == 3

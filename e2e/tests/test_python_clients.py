@@ -8,7 +8,7 @@ from pyarrow import flight
 
 
 def exchange(address, name, *columns):
-    table = pa.table(columns, names=[f"c{n}" for n in range(len(columns))])
+    table = pa.table(list(columns), names=[f"c{n}" for n in range(len(columns))])
     with flight.connect(f"grpc://{address}") as client:
         writer, reader = client.do_exchange(flight.FlightDescriptor.for_path(name))
         writer.begin(table.schema)

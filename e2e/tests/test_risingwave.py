@@ -25,7 +25,7 @@ def call(address, tmp_path):
     """Sends one chunk. A scalar function gives its values, and a table function (row, value) pairs."""
 
     def call_function(kind, name, *columns):
-        chunk = pa.record_batch(columns, names=[f"c{n}" for n in range(len(columns))])
+        chunk = pa.record_batch(list(columns), names=[f"c{n}" for n in range(len(columns))])
         with pa.ipc.new_stream(tmp_path / "in", chunk.schema) as file:
             file.write_batch(chunk)
         client(address, kind, f"risingwave/{name}", tmp_path / "in", tmp_path / "out")
@@ -93,7 +93,7 @@ def test_scalar_built_ins_equal_sql(call, expected):
     assert call("scalar", "text_embedding", captions) == close_to([row["embedding"] for row in expected["texts"]])
     columns = (call("scalar", name, IMAGES) for name in ("image_embedding", "draw_objects", "image_info"))
     assert [
-        {"embedding": embedding, "drawn": hashlib.md5(drawn).hexdigest()} | info
+        {"embedding": embedding, "drawn": hashlib.md5(drawn.hex().encode()).hexdigest()} | info
         for embedding, drawn, info in zip(*columns, strict=True)
     ] == close_to(expected["images"])
     assert call("scalar", "plus_int", pa.array([1, None], pa.int32()), pa.array([2, 2], pa.int32())) == [3, None]

@@ -157,6 +157,12 @@ public final class EchoFunctions {
     return value;
   }
 
+  /** Its name is a reserved word in Databend. */
+  @Udf
+  public int sample(int value) {
+    return value;
+  }
+
   @Udf
   public List<String> eachText(List<String> texts) {
     return texts;

@@ -12,10 +12,22 @@ import io.infergate.gateway.type.SqlType.MapType;
 import io.infergate.gateway.type.SqlType.Scalar;
 import io.infergate.gateway.type.SqlType.StructType;
 import java.util.OptionalInt;
+import java.util.regex.Pattern;
 
 /** Databend's statements. Their types must equal {@link DatabendDialect}'s at every depth. */
 public final class DatabendDdl extends Ddl {
   private static final String PLACEHOLDER = "<token>";
+  private static final Pattern RESERVED =
+      Pattern.compile(
+          """
+          all|analyze|and|anti|any|array|as|asc|asof|attach|between|block|both|case|cast|\
+          connection|create|cross|current_timestamp|desc|distinct|do|else|end|except|false|for|\
+          format|from|full|function|grant|group|having|identifier|ignore_result|in|inner|\
+          intersect|into|is|join|lateral|leading|left|like|limit|masking|natural|not|\
+          notification|null|of|offset|on|or|order|over|partition|pipe|pivot|policy|procedure|\
+          properties|qualify|range|right|rows|sample|select|semi|sequence|set|share|shares|\
+          some|stage|stream|task|then|to|trailing|true|udf|union|unpivot|using|when|where|\
+          window|with""");
 
   private final String address;
   private final boolean token;
@@ -35,7 +47,7 @@ public final class DatabendDdl extends Ddl {
     SqlFunction function = form.function();
     return "CREATE OR REPLACE FUNCTION %s (%s)\n  RETURNS %s\n  LANGUAGE java %s HANDLER = %s%s ADDRESS = %s%s"
         .formatted(
-            identifier(name),
+            functionName(name),
             form.parameters().stream()
                 .map(parameter -> type(parameter.type()))
                 .collect(joining(", ")),
@@ -51,7 +63,7 @@ public final class DatabendDdl extends Ddl {
 
   @Override
   String drop(String name, Form form) {
-    return "DROP FUNCTION IF EXISTS " + identifier(name);
+    return "DROP FUNCTION IF EXISTS " + functionName(name);
   }
 
   private static String scalar(Scalar scalar) {
@@ -100,6 +112,11 @@ public final class DatabendDdl extends Ddl {
   /** Unlike a top-level type, a nested one is NOT NULL unless marked. */
   private static String nested(SqlType type, boolean nullable) {
     return type(type) + (nullable ? " NULL" : "");
+  }
+
+  /** Databend keeps the quotes as part of a function's name, so only a reserved word gets them. */
+  private static String functionName(String name) {
+    return RESERVED.matcher(name).matches() ? identifier(name) : name;
   }
 
   /** Names come from Java identifiers, so they hold no quote, but they may be keywords. */
