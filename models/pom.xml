@@ -16,6 +16,8 @@
     <djl.version>0.36.0</djl.version>
     <libtorch.version>2.7.1</libtorch.version>
     <libtorch.platform>linux-x86_64</libtorch.platform>
+    <leptonica.version>1.87.0-1.5.13</leptonica.version>
+    <leptonica.platform>linux-x86_64</leptonica.platform>
   </properties>
 
   <dependencies>
@@ -77,7 +79,7 @@
       <scope>runtime</scope>
     </dependency>
 
-    <!-- Images: ImageIO's missing formats, orientation, and lettering without system fonts -->
+    <!-- Images: ImageIO's missing formats, reduced JPEGs, orientation, and lettering without system fonts -->
     <dependency>
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-tiff</artifactId>
@@ -88,6 +90,18 @@
       <groupId>com.github.usefulness</groupId>
       <artifactId>webp-imageio</artifactId>
       <version>0.11.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>leptonica</artifactId>
+      <version>${leptonica.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>leptonica</artifactId>
+      <version>${leptonica.version}</version>
+      <classifier>${leptonica.platform}</classifier>
       <scope>runtime</scope>
     </dependency>
     <dependency>
@@ -114,13 +128,18 @@
     </dependency>
 
     <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
 
-  <!-- The host picks libtorch's build. -Dlibtorch.platform=... packages for another. -->
+  <!-- The host picks the native builds. To package for another, set both properties with -D. -->
   <profiles>
     <profile>
       <id>linux-aarch64</id>
@@ -132,6 +151,7 @@
       </activation>
       <properties>
         <libtorch.platform>linux-aarch64</libtorch.platform>
+        <leptonica.platform>linux-arm64</leptonica.platform>
       </properties>
     </profile>
     <profile>
@@ -144,6 +164,7 @@
       </activation>
       <properties>
         <libtorch.platform>osx-aarch64</libtorch.platform>
+        <leptonica.platform>macosx-arm64</leptonica.platform>
       </properties>
     </profile>
     <profile>
@@ -155,6 +176,7 @@
       </activation>
       <properties>
         <libtorch.platform>win-x86_64</libtorch.platform>
+        <leptonica.platform>windows-x86_64</leptonica.platform>
       </properties>
     </profile>
   </profiles>

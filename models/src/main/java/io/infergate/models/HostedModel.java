@@ -11,7 +11,6 @@ import io.infergate.models.architecture.Architecture;
 import io.infergate.models.architecture.Architecture.Detecting;
 import io.infergate.models.architecture.Architecture.Matching;
 import io.infergate.models.architecture.Candidates;
-import io.infergate.models.architecture.Network;
 import io.infergate.models.image.Painter;
 import io.infergate.models.schedule.Lane;
 import io.infergate.models.schedule.Scheduler;
@@ -33,9 +32,9 @@ final class HostedModel implements Detector, Matcher {
   private final Lazy<Double> threshold;
   private final Scheduler scheduler;
   private final long cacheEntries;
-  private final Lazy<Lane<Image, Candidates>> objects = lane(Detecting.class, Detecting::objects);
-  private final Lazy<Lane<Image, Embedding>> images = lane(Matching.class, Matching::images);
-  private final Lazy<Lane<String, Embedding>> texts = lane(Matching.class, Matching::texts);
+  private final Lazy<Lane<Image, Candidates>> objects = lane(Part.OBJECTS);
+  private final Lazy<Lane<Image, Embedding>> images = lane(Part.IMAGES);
+  private final Lazy<Lane<String, Embedding>> texts = lane(Part.TEXTS);
   private final Lazy<DoubleUnaryOperator> scoring = new Lazy<>(this::loadScoring);
   private final Lazy<Integer> dimensions;
 
@@ -111,11 +110,10 @@ final class HostedModel implements Detector, Matcher {
   }
 
   private DoubleUnaryOperator loadScoring() {
-    return loader.ask(Matching.class, model -> model.scoring(loader.evaluate(model.calibration())));
+    return loader.ask(Matching.class, Matching::scoring);
   }
 
-  private <A extends Architecture, I, O> Lazy<Lane<I, O>> lane(
-      Class<A> task, Function<A, Network<I, O>> part) {
-    return new Lazy<>(() -> Lane.open(scheduler, cacheEntries, () -> loader.load(task, part)));
+  private <I, O> Lazy<Lane<I, O>> lane(Part<?, I, O> part) {
+    return new Lazy<>(() -> Lane.open(scheduler, cacheEntries, () -> loader.load(part)));
   }
 }

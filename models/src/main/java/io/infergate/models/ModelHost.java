@@ -7,14 +7,13 @@ import io.infergate.api.model.Matcher;
 import io.infergate.api.model.Models;
 import io.infergate.api.model.Pictures;
 import io.infergate.models.engine.Isolation;
-import io.infergate.models.engine.Torch;
 import io.infergate.models.graph.Target;
 import io.infergate.models.image.Painter;
 import io.infergate.models.schedule.Scheduler;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /**
  * The configured models, sharing this machine's cores. Making one is instant: no file is read and
@@ -22,20 +21,22 @@ import java.util.function.Supplier;
  */
 public final class ModelHost implements Models, AutoCloseable {
   private final HostSettings settings;
+  // The JVM counts the cores that a container's CPU quota allows.
   private final Scheduler scheduler = new Scheduler(Runtime.getRuntime().availableProcessors());
   private final Map<String, HostedModel> models = new TreeMap<>();
 
-  // A method reference would load Torch, and DJL with it, before any model is wanted.
   public ModelHost(HostSettings settings) {
-    this(settings, new Lazy<>(() -> Torch.bestTarget())::get);
+    this(settings, precision -> Processor.detect().target(precision));
   }
 
-  ModelHost(HostSettings settings, Supplier<Target> target) {
+  ModelHost(HostSettings settings, Function<Precision, Target> targets) {
     Isolation.apply();
     this.settings = settings;
     for (Map.Entry<String, ModelSpec> entry : settings.models().entrySet()) {
       ModelSpec spec = entry.getValue();
-      ModelLoader loader = new ModelLoader(entry.getKey(), spec, settings.environment(), target);
+      ModelLoader loader =
+          new ModelLoader(
+              entry.getKey(), spec, settings.environment(), () -> targets.apply(spec.precision()));
       models.put(entry.getKey(), new HostedModel(spec, loader, scheduler, settings.cacheEntries()));
     }
   }

@@ -7,8 +7,8 @@ import io.infergate.models.architecture.Network;
 import io.infergate.models.checkpoint.Checkpoint;
 import io.infergate.models.engine.Program;
 import io.infergate.models.engine.Row;
-import io.infergate.models.graph.Graph;
 import io.infergate.models.graph.Target;
+import io.infergate.models.image.Scale;
 import io.infergate.models.schedule.Pipeline;
 import io.infergate.models.schedule.Prepared;
 import java.util.List;
@@ -18,12 +18,17 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Turns one model's configuration into running networks. Its methods block, and name the model when
  * they fail.
  */
 final class ModelLoader implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ModelLoader.class);
+
   private final String name;
   private final ModelSpec spec;
   private final Map<String, String> environment;
@@ -53,13 +58,17 @@ final class ModelLoader implements AutoCloseable {
         });
   }
 
-  <A extends Architecture, I, O> Pipeline<I, O> load(
-      Class<A> task, Function<A, Network<I, O>> part) {
+  <A extends Architecture, I, O> Pipeline<I, O> load(Part<A, I, O> part) {
     return ask(
-        task,
+        part.task(),
         architecture -> {
-          Network<I, O> network = part.apply(architecture);
-          Program program = compile(network.definition());
+          Scale scale = spec.precision() == Precision.FAST ? Scale.REDUCED : Scale.FULL;
+          Network<I, O> network = part.network().apply(architecture, scale);
+          Program program =
+              new Program(network.definition(), checkpoint.get().weights(), target.get());
+          // What is exact needs no remark, unless more was asked for.
+          LOG.atLevel(spec.precision() == Precision.FAST ? Level.INFO : Level.DEBUG)
+              .log("Model '{}' computes {} in {}", name, part.name(), program.arithmetic());
           programs.add(program);
           return new Pipeline<I, O>() {
             @Override
@@ -78,13 +87,6 @@ final class ModelLoader implements AutoCloseable {
             }
           };
         });
-  }
-
-  /** The output of a network that ignores its input. */
-  float[] evaluate(Graph.Definition constant) {
-    try (Program program = compile(constant)) {
-      return program.run(List.of(Row.ofTokens(0)), 1).get(0);
-    }
   }
 
   void pull() {
@@ -107,10 +109,6 @@ final class ModelLoader implements AutoCloseable {
 
   private Checkpoint open() {
     return Checkpoint.open(spec.source(), spec.revision(), environment);
-  }
-
-  private Program compile(Graph.Definition definition) {
-    return new Program(definition, checkpoint.get().weights(), target.get());
   }
 
   private <T> T explained(Supplier<T> work) {

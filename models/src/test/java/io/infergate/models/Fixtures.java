@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.infergate.api.Fault;
 import io.infergate.api.Image;
 import io.infergate.api.UdfException;
-import io.infergate.models.engine.Torch;
 import io.infergate.models.graph.Target;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -30,30 +29,41 @@ public final class Fixtures {
   private Fixtures() {}
 
   /** The default models, which the first run downloads into the user's cache. */
-  static HostSettings defaultModels() {
+  static HostSettings defaultModels(Precision precision) {
     ModelSpec detector =
         new ModelSpec(
-            "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b", null, true);
+            "facebook/detr-resnet-50",
+            "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+            null,
+            precision,
+            true);
     ModelSpec matcher =
         new ModelSpec(
             "google/siglip-base-patch16-224",
             "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
-            0.0005,
+            null,
+            precision,
             true);
     return new HostSettings(Map.of("detector", detector, "matcher", matcher), 100, System.getenv());
   }
 
-  /** Every target that this machine can run: oneDNN's are for x86 alone. */
+  /** Every exact target that this machine can run: oneDNN's are for x86 alone. */
   public static List<Target> targets() {
-    return Torch.bestTarget() == Target.PLAIN ? List.of(Target.PLAIN) : List.of(Target.values());
+    return Processor.detect() == Processor.OTHER
+        ? List.of(Target.PLAIN)
+        : List.of(Target.PLAIN, Target.AVX2, Target.AVX512);
+  }
+
+  static Image image(Path file) {
+    return Image.of(read(file));
   }
 
   public static Image photo(String name) {
-    return Image.of(read(ROOT.resolve("samples/photos").resolve(name)));
+    return image(ROOT.resolve("samples/photos").resolve(name));
   }
 
   public static Image imageFile(String name) {
-    return Image.of(read(REFERENCE.resolve("images").resolve(name)));
+    return image(REFERENCE.resolve("images").resolve(name));
   }
 
   public static JsonNode reference(String name) {

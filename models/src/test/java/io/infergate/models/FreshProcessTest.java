@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 class FreshProcessTest {
   @Test
   void djlIsIsolatedBeforeItLoadsAndNothingIsPrinted(@TempDir Path folder) throws Exception {
-    try (ModelHost host = new ModelHost(Fixtures.defaultModels())) {
+    try (ModelHost host = new ModelHost(Fixtures.defaultModels(Precision.EXACT))) {
       host.pull(); // A download would report its progress.
     }
     Path output = folder.resolve("output");
@@ -48,7 +48,7 @@ class FreshProcessTest {
   /** Ends without closing the host, so it also shows that every thread is a daemon. */
   static final class Child {
     public static void main(String[] arguments) {
-      ModelHost host = new ModelHost(Fixtures.defaultModels());
+      ModelHost host = new ModelHost(Fixtures.defaultModels(Precision.EXACT));
       // If the switches are not set, stop here: DJL must never get the chance to call out.
       if (Boolean.getBoolean("OPT_OUT_TRACKING") && Boolean.getBoolean("ai.djl.offline")) {
         Isolated.use(host);

@@ -92,7 +92,7 @@ class ModelHostTest {
   }
 
   private ModelHost hostWithThreshold(Double threshold) {
-    ModelSpec spec = new ModelSpec(folder.toString(), null, threshold, true);
+    ModelSpec spec = new ModelSpec(folder.toString(), null, threshold, Precision.EXACT, true);
     return new ModelHost(new HostSettings(Map.of("mine", spec), 10, Map.of()));
   }
 

@@ -39,7 +39,7 @@ class ReferenceTest {
 
   @BeforeParameterizedClassInvocation
   static void start(Target target) {
-    host = new ModelHost(Fixtures.defaultModels(), () -> target);
+    host = new ModelHost(Fixtures.defaultModels(Precision.EXACT), precision -> target);
   }
 
   @AfterParameterizedClassInvocation

@@ -4,7 +4,7 @@ import io.infergate.api.Embedding;
 import io.infergate.api.Image;
 import io.infergate.models.checkpoint.Checkpoint;
 import io.infergate.models.checkpoint.Config;
-import io.infergate.models.graph.Graph;
+import io.infergate.models.image.Scale;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 
@@ -24,7 +24,7 @@ public interface Architecture {
 
   /** An architecture that can be a detector. */
   interface Detecting extends Architecture {
-    Network<Image, Candidates> objects();
+    Network<Image, Candidates> objects(Scale scale);
   }
 
   /** An architecture that can be a matcher. */
@@ -34,14 +34,11 @@ public interface Architecture {
     /** The score above which a pair counts as a match, unless another is configured. */
     double threshold();
 
-    Network<Image, Embedding> images();
+    Network<Image, Embedding> images(Scale scale);
 
     Network<String, Embedding> texts();
 
-    /** The weights that {@link #scoring} needs, as a network that ignores its input. */
-    Graph.Definition calibration();
-
     /** From the cosine of two embeddings to their score. */
-    DoubleUnaryOperator scoring(float[] calibration);
+    DoubleUnaryOperator scoring();
   }
 }

@@ -11,6 +11,7 @@ import io.infergate.models.graph.Activation;
 import io.infergate.models.graph.Linear;
 import io.infergate.models.graph.Tensor;
 import io.infergate.models.graph.Weights;
+import io.infergate.models.image.Scale;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -50,9 +51,9 @@ final class Detr implements Architecture.Detecting {
   }
 
   @Override
-  public Network<Image, Candidates> objects() {
+  public Network<Image, Candidates> objects(Scale scale) {
     ImageProcessor processor =
-        new ImageProcessor(checkpoint.config(ImageProcessor.FILE), PROCESSING);
+        new ImageProcessor(checkpoint.config(ImageProcessor.FILE), PROCESSING, scale);
     // The last class is "no object".
     int classes = checkpoint.weights().entry("class_labels_classifier.bias").shape().get(0) - 1;
     Config names = config.section("id2label");

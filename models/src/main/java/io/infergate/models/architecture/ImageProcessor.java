@@ -6,6 +6,8 @@ import io.infergate.models.engine.Resampler;
 import io.infergate.models.engine.Row;
 import io.infergate.models.graph.Tensor;
 import io.infergate.models.image.Decoder;
+import io.infergate.models.image.Scale;
+import io.infergate.models.image.Size;
 import io.infergate.models.schedule.Prepared;
 import java.util.Collections;
 import java.util.List;
@@ -18,9 +20,6 @@ import java.util.stream.IntStream;
 final class ImageProcessor {
   static final String FILE = "preprocessor_config.json";
 
-  /** In pixels. */
-  record Size(int width, int height) {}
-
   /** What an architecture's processor does where the file is silent. */
   record Defaults(Resampler resampler, List<Double> mean, List<Double> deviation) {}
 
@@ -30,15 +29,17 @@ final class ImageProcessor {
   }
 
   private final UnaryOperator<Size> sizing;
+  private final UnaryOperator<Size> decodedSize;
   private final Resampler resampler;
   private final List<Double> scale;
   private final List<Double> shift;
 
-  ImageProcessor(Config config, Defaults defaults) {
+  ImageProcessor(Config config, Defaults defaults, Scale decoding) {
     config.require("do_resize", true);
     config.require("do_center_crop", false);
     config.require("pad_size");
     sizing = sizing(config);
+    decodedSize = decoding == Scale.REDUCED ? sizing : UnaryOperator.identity();
     resampler =
         switch (config.text("resample", "")) {
           case "" -> defaults.resampler();
@@ -62,8 +63,8 @@ final class ImageProcessor {
   <O> Prepared<O> prepare(Image image, Reader<O> reader) {
     return Decoder.decode(
         image,
-        pixels -> {
-          Size original = new Size(pixels.width(), pixels.height());
+        decodedSize,
+        (pixels, original) -> {
           Size size = sizing.apply(original);
           Row row = Row.ofPixels(pixels.width(), pixels.height(), pixels.rgb());
           return new Prepared<>(

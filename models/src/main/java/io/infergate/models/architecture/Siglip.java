@@ -4,13 +4,14 @@ import io.infergate.api.Embedding;
 import io.infergate.api.Image;
 import io.infergate.models.checkpoint.Checkpoint;
 import io.infergate.models.checkpoint.Config;
+import io.infergate.models.checkpoint.Safetensors;
 import io.infergate.models.engine.Resampler;
 import io.infergate.models.graph.Activation;
 import io.infergate.models.graph.Attention;
-import io.infergate.models.graph.Graph;
 import io.infergate.models.graph.Linear;
 import io.infergate.models.graph.Tensor;
 import io.infergate.models.graph.Weights;
+import io.infergate.models.image.Scale;
 import io.infergate.models.schedule.Prepared;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
@@ -62,10 +63,9 @@ final class Siglip implements Architecture.Matching {
   }
 
   @Override
-  public Network<Image, Embedding> images() {
+  public Network<Image, Embedding> images(Scale scale) {
     ImageProcessor processor =
-        new ImageProcessor(checkpoint.config(ImageProcessor.FILE), PROCESSING);
-
+        new ImageProcessor(checkpoint.config(ImageProcessor.FILE), PROCESSING, scale);
     return new Network<>(
         image -> processor.prepare(image, (output, size) -> Embedding.of(output)),
         (weights, pixels) -> embedImage(weights.at("vision_model"), processor.normalize(pixels)),
@@ -74,7 +74,6 @@ final class Siglip implements Architecture.Matching {
 
   @Override
   public Network<String, Embedding> texts() {
-
     SiglipTokenizer tokenizer = new SiglipTokenizer(checkpoint, textLength);
     return new Network<>(
         words -> new Prepared<>(tokenizer.encode(words), Embedding::of),
@@ -83,15 +82,10 @@ final class Siglip implements Architecture.Matching {
   }
 
   @Override
-  public Graph.Definition calibration() {
-    return (weights, unused) ->
-        Tensor.concat(0, weights.tensor("logit_scale").exp(), weights.tensor("logit_bias"));
-  }
-
-  @Override
-  public DoubleUnaryOperator scoring(float[] calibration) {
-    double scale = calibration[0];
-    double bias = calibration[1];
+  public DoubleUnaryOperator scoring() {
+    Safetensors weights = checkpoint.weights();
+    double scale = Math.exp(weights.scalar("logit_scale"));
+    double bias = weights.scalar("logit_bias");
     return cosine -> 1 / (1 + Math.exp(-(cosine * scale + bias)));
   }
 

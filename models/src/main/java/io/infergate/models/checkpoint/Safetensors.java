@@ -98,6 +98,33 @@ public final class Safetensors {
     return new Entry(encoding, shape, dataStart + start, length);
   }
 
+  /** The first number of a tensor, read without libtorch. */
+  public float scalar(String name) {
+    Entry entry = entry(name);
+    float value;
+    try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
+      in.seek(entry.offset());
+      value =
+          switch (entry.encoding()) {
+            case F32 -> Float.intBitsToFloat(Integer.reverseBytes(in.readInt()));
+            case BF16 -> Float.intBitsToFloat(Short.reverseBytes(in.readShort()) << 16);
+            case F16 -> fromHalf(Short.reverseBytes(in.readShort()));
+          };
+    } catch (IOException e) {
+      throw unusable("cannot read " + file + ": " + e);
+    }
+    if (!Float.isFinite(value)) {
+      throw damaged(file, name + " is " + value);
+    }
+    return value;
+  }
+
+  /** Moves the fields into a float's, and makes up for the two exponents' different biases. */
+  private static float fromHalf(short bits) {
+    boolean finite = (bits & 0x7C00) != 0x7C00;
+    return finite ? Float.intBitsToFloat((bits << 13) & 0x8FFFE000) * 0x1p112f : Float.NaN;
+  }
+
   private Encoding encoding(String name, String dtype) {
     try {
       return Encoding.valueOf(dtype);

@@ -5,10 +5,12 @@ import static io.infergate.models.checkpoint.Checkpoint.unusable;
 import ai.djl.pytorch.jni.IValue;
 import io.infergate.models.checkpoint.Safetensors;
 import io.infergate.models.graph.Graph;
+import io.infergate.models.graph.NumberType;
 import io.infergate.models.graph.Target;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** A network with its weights loaded. Any number of threads may run it, until it is closed. */
@@ -19,10 +21,13 @@ public final class Program implements AutoCloseable {
   private final Path file;
   private final Script script;
   private final IValue constants;
+  private final Set<NumberType> arithmetic;
 
   public Program(Graph.Definition definition, Safetensors weights, Target target) {
     this.file = weights.file();
-    this.script = new Script(Graph.trace(definition, weights, target));
+    Graph.Source source = Graph.trace(definition, weights, target);
+    this.arithmetic = source.arithmetic();
+    this.script = new Script(source.methods());
     try (Call call = new Call(1)) {
       this.constants = call.runAndKeep(script, "prepare", call.own(IValue.from(file.toString())));
     } catch (RuntimeException e) {
@@ -31,6 +36,10 @@ public final class Program implements AutoCloseable {
     } finally {
       Allocator.releaseFreedMemory();
     }
+  }
+
+  public Set<NumberType> arithmetic() {
+    return arithmetic;
   }
 
   /** Runs rows of one shape in one native call, and gives each row's output, flattened. */

@@ -6,11 +6,10 @@ import ai.djl.pytorch.jni.JniUtils;
 import ai.djl.util.Utils;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
-import io.infergate.models.graph.Target;
 import org.jspecify.annotations.Nullable;
 
 /** libtorch as a whole: starting it, and its settings for each thread. */
-public final class Torch {
+final class Torch {
   static final Device DEVICE;
 
   private static final ThreadLocal<Integer> THREADS = ThreadLocal.withInitial(() -> 0);
@@ -22,23 +21,6 @@ public final class Torch {
   }
 
   private Torch() {}
-
-  /** The fastest operators that this processor has. */
-  public static Target bestTarget() {
-    String method =
-        """
-          def capability(self: __torch__.M) -> str:
-            return torch._get_cpu_capability()
-        """;
-    try (Script script = new Script(method);
-        Call call = new Call(1)) {
-      return switch (call.run(script, "capability").toStringValue()) {
-        case "AVX512" -> Target.ONEDNN;
-        case "AVX2" -> Target.ONEDNN_AVX2;
-        default -> Target.PLAIN;
-      };
-    }
-  }
 
   /** Comes before any other use of DJL. */
   static synchronized Engine start() {

@@ -24,7 +24,8 @@ public record Attention(Linear query, Linear key, Linear value, Linear output, i
    * the query goes backwards through the key's weights, and the value's weights come after the
    * weighted sum. The key's bias shifts all scores alike, so it drops out.
    */
-  public Tensor pool(Tensor soleQuery, Tensor tokens) {
+  public Tensor pool(Tensor soleQuery, Tensor sequence) {
+    Tensor tokens = sequence.to(NumberType.FP32);
     int headSize = query.outputs() / heads;
     Tensor keyWeights = key.weight().reshape(heads, headSize, -1).times(1 / Math.sqrt(headSize));
     Tensor gathered =
@@ -42,8 +43,8 @@ public record Attention(Linear query, Linear key, Linear value, Linear output, i
   }
 
   private Tensor attend(Tensor queries, Tensor keys, Tensor values) {
-    return byHead(queries)
-        .apply("torch.scaled_dot_product_attention(%s, %s, %s)", byHead(keys), byHead(values))
+    return keys.kernels()
+        .attention(byHead(queries), byHead(keys), byHead(values))
         .apply("torch.flatten(torch.transpose(%s, 1, 2), 2)");
   }
 

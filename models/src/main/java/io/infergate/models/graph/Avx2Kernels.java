@@ -18,6 +18,10 @@ final class Avx2Kernels extends OneDnnKernels {
   // With fewer channels, Winograd's transforms cost more than the products they save.
   private static final int WINOGRAD_CHANNELS = 128;
 
+  Avx2Kernels() {
+    super(NumberType.FP32);
+  }
+
   @Override
   public Tensor linear(Linear layer, Tensor input, Activation activation) {
     if (activation == Activation.GELU_TANH) {

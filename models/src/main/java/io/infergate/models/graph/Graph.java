@@ -2,10 +2,13 @@ package io.infergate.models.graph;
 
 import io.infergate.models.checkpoint.Safetensors;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Writes a network down as TorchScript, in two methods. An operation on weights alone goes into
@@ -20,6 +23,9 @@ public final class Graph {
     Tensor forward(Weights weights, Tensor input);
   }
 
+  /** Both methods, and the types that they compute in. {@code prepare} takes the weights' path. */
+  public record Source(String methods, Set<NumberType> arithmetic) {}
+
   private static final String METHODS =
       """
         def prepare(self: __torch__.M, file: str) -> List[Tensor]:
@@ -32,24 +38,36 @@ public final class Graph {
   private final StringBuilder prepare = new StringBuilder();
   private final StringBuilder forward = new StringBuilder();
   private final Map<String, Integer> constantsOfForward = new LinkedHashMap<>();
+  private final Map<List<?>, Tensor> literals = new HashMap<>();
+  private final Set<NumberType> arithmetic = EnumSet.noneOf(NumberType.class);
   private int variables;
 
   private Graph(Target target) {
     this.target = target;
   }
 
-  /** The source of both methods. {@code prepare} takes the path of the weights' file. */
-  public static String trace(Definition definition, Safetensors weights, Target target) {
+  public static Source trace(Definition definition, Safetensors weights, Target target) {
     Graph graph = new Graph(target);
     Tensor input = new Tensor(graph, "input", Tensor.VARYING);
-    String output = graph.inForward(definition.forward(new Weights(graph, weights, ""), input));
+    String output =
+        graph.inForward(
+            definition.forward(new Weights(graph, weights, ""), input).to(NumberType.FP32));
     String constants = String.join(", ", graph.constantsOfForward.keySet());
-    return METHODS.formatted(graph.prepare, constants, graph.forward, output);
+    return new Source(
+        METHODS.formatted(graph.prepare, constants, graph.forward, output), graph.arithmetic);
   }
 
   /** Packed weights pay off only on many tokens. */
   Kernels kernelsFor(Tensor input) {
     return (input.length() > 1 ? target : Target.PLAIN).kernels();
+  }
+
+  void note(NumberType used) {
+    arithmetic.add(used);
+  }
+
+  Tensor constant(List<?> numbers) {
+    return literals.computeIfAbsent(numbers, unused -> emit("torch.tensor(%s, dtype=6)", numbers));
   }
 
   /** Adds an expression, in which each {@code %s} is a tensor, a number or a list of numbers. */

@@ -6,35 +6,76 @@ import java.util.List;
  * oneDNN's operators: weights are packed once, and activations and residuals cost no extra pass.
  */
 class OneDnnKernels implements Kernels {
+  private static final Kernels PLAIN = new PlainKernels();
   private static final String NO_SCALARS = "annotate(List[Optional[number]], [])";
-
   private static final int TYPICAL_TOKENS = 1024;
+  // A layer this narrow costs little, and gives final results such as boxes, which need fp32.
+  private static final int FEW_OUTPUTS = 128;
+
+  private final NumberType type;
+
+  OneDnnKernels(NumberType type) {
+    this.type = type;
+  }
 
   @Override
   public Tensor linear(Linear layer, Tensor input, Activation activation) {
-    return input.apply(
-        "ops.mkldnn._linear_pointwise(%s, %s, %s, %s)",
-        pack(layer), layer.bias(), fused(activation));
+    if (type != NumberType.FP32 && layer.outputs() < FEW_OUTPUTS) {
+      return PLAIN.linear(layer, input, activation);
+    }
+    return input
+        .to(type)
+        .apply(
+            "ops.mkldnn._linear_pointwise(%s, %s, %s, %s)",
+            packLinear(layer.weight().to(type)), layer.bias().to(type), fused(activation));
   }
 
   @Override
   public Tensor linearPlus(Linear layer, Tensor input, Tensor residual) {
+    if (type != NumberType.FP32) { // Rounding the residual at each layer would add up.
+      return linear(layer, input, Activation.NONE)
+          .to(NumberType.FP32)
+          .apply("torch.add_(%s, %s)", residual);
+    }
     return input.apply(
-        "ops.mkldnn._linear_pointwise(%s, %s, %s, %s, 'add')", residual, pack(layer), layer.bias());
+        "ops.mkldnn._linear_pointwise(%s, %s, %s, %s, 'add')",
+        residual, packLinear(layer.weight()), layer.bias());
   }
 
   @Override
   public Tensor convolution(Convolution layer, Tensor image, Activation activation) {
-    return image.apply(
-        "ops.mkldnn._convolution_pointwise(%s, %s, %s, %s, %s)",
-        pack(layer, image), layer.bias(), geometry(layer), fused(activation));
+    return image
+        .to(type)
+        .apply(
+            "ops.mkldnn._convolution_pointwise(%s, %s, %s, %s, %s)",
+            pack(layer, image), layer.bias().to(type), geometry(layer), fused(activation));
   }
 
   @Override
   public Tensor convolutionOnto(Convolution layer, Tensor image, Tensor residual) {
-    return residual.apply(
-        "ops.mkldnn._convolution_pointwise_(%s, %s, %s, %s, %s, 'add', 1.0, %s)",
-        image, pack(layer, image), layer.bias(), geometry(layer), fused(Activation.RELU));
+    return residual
+        .to(type)
+        .apply(
+            "ops.mkldnn._convolution_pointwise_(%s, %s, %s, %s, %s, 'add', 1.0, %s)",
+            image.to(type),
+            pack(layer, image),
+            layer.bias().to(type),
+            geometry(layer),
+            fused(Activation.RELU));
+  }
+
+  /** PyTorch's fused attention gains nothing from bf16 without AMX, but separate products do. */
+  @Override
+  public Tensor attention(Tensor queries, Tensor keys, Tensor values) {
+    if (type == NumberType.FP32) {
+      return PLAIN.attention(queries, keys, values);
+    }
+    return queries
+        .apply("torch.mul(%1$s, torch.size(%1$s, 3) ** -0.5)")
+        .to(type)
+        .apply("torch.matmul(%s, torch.transpose(%s, 2, 3))", keys.to(type))
+        .softmax()
+        .apply("torch.matmul(%s, %s)", values.to(type));
   }
 
   /** The convolution plus a residual that stays as it is. */
@@ -44,8 +85,18 @@ class OneDnnKernels implements Kernels {
         residual, pack(layer, image), layer.bias(), geometry(layer), NO_SCALARS);
   }
 
-  private static Tensor pack(Linear layer) {
-    return layer.weight().apply("ops.mkldnn._reorder_linear_weight(%s, %s)", TYPICAL_TOKENS);
+  static Tensor packLinear(Tensor weight) {
+    return weight.apply("ops.mkldnn._reorder_linear_weight(%s, %s)", TYPICAL_TOKENS);
+  }
+
+  /** The arguments that name an activation. */
+  static String fused(Activation activation) {
+    return switch (activation) {
+      case NONE -> "'none', " + NO_SCALARS + ", ''";
+      case RELU -> "'relu', " + NO_SCALARS + ", ''";
+      case GELU -> "'gelu', " + NO_SCALARS + ", 'none'";
+      case GELU_TANH -> "'gelu', " + NO_SCALARS + ", 'tanh'";
+    };
   }
 
   /**
@@ -53,27 +104,19 @@ class OneDnnKernels implements Kernels {
    * another can take fifty times as long as packing afresh. So only lines of a known length are
    * packed for ahead of time.
    */
-  private static Tensor pack(Convolution layer, Tensor image) {
+  private Tensor pack(Convolution layer, Tensor image) {
     if (image.length() == Tensor.VARYING) {
-      return layer.channelsLastWeight();
+      return layer.channelsLastWeight().to(type);
     }
     List<Integer> line = List.of(1, layer.inputs(), 1, image.length());
     return layer
         .weight()
+        .to(type)
         .apply("ops.mkldnn._reorder_convolution_weight(%s, %s, %s)", geometry(layer), line);
   }
 
   /** Padding, stride, dilation and groups. */
   private static String geometry(Convolution layer) {
     return layer.paddings() + ", " + layer.strides() + ", [1, 1], 1";
-  }
-
-  private static String fused(Activation activation) {
-    return switch (activation) {
-      case NONE -> "'none', " + NO_SCALARS + ", ''";
-      case RELU -> "'relu', " + NO_SCALARS + ", ''";
-      case GELU -> "'gelu', " + NO_SCALARS + ", 'none'";
-      case GELU_TANH -> "'gelu', " + NO_SCALARS + ", 'tanh'";
-    };
   }
 }

@@ -15,7 +15,8 @@ final class PlainKernels implements Kernels {
   @Override
   public Tensor linear(Linear layer, Tensor input, Activation activation) {
     return activate(
-        input.apply("torch.linear(%s, %s, %s)", layer.weight(), layer.bias()), activation);
+        input.to(NumberType.FP32).apply("torch.linear(%s, %s, %s)", layer.weight(), layer.bias()),
+        activation);
   }
 
   @Override

@@ -1,19 +1,28 @@
 package io.infergate.models.graph;
 
-/** The family of operators that a program is written in. All give the same answers. */
+/** The operators and the arithmetic that a program is written in. */
 public enum Target {
   /** PyTorch's portable operators. */
   PLAIN,
-  /** oneDNN's fused operators on packed weights, for x86 with AVX-512. */
-  ONEDNN,
-  /** The same, rearranged for x86 with AVX2 only. */
-  ONEDNN_AVX2;
+  /** oneDNN's fused operators on packed weights, arranged for AVX2. */
+  AVX2,
+  /** The same, arranged for AVX-512. */
+  AVX512,
+  /** {@link #AVX2} with the wide linear layers in int8. */
+  AVX2_INT8,
+  /** {@link #AVX512} with the wide linear layers in int8. */
+  AVX512_INT8,
+  /** The wide linear layers in int8, and the other products in bf16. Needs VNNI too. */
+  AVX512_BF16_INT8;
 
   Kernels kernels() {
     return switch (this) {
       case PLAIN -> new PlainKernels();
-      case ONEDNN -> new OneDnnKernels();
-      case ONEDNN_AVX2 -> new Avx2Kernels();
+      case AVX2 -> new Avx2Kernels();
+      case AVX512 -> new OneDnnKernels(NumberType.FP32);
+      case AVX2_INT8 -> Int8Kernels.withoutVnni(AVX2.kernels());
+      case AVX512_INT8 -> Int8Kernels.withoutVnni(AVX512.kernels());
+      case AVX512_BF16_INT8 -> Int8Kernels.withVnni(new OneDnnKernels(NumberType.BF16));
     };
   }
 }

@@ -135,6 +135,12 @@ public final class Tensor {
         .apply("torch.flatten(torch.stack([torch.sin(%1$s), torch.cos(%1$s)], -1), 1)");
   }
 
+  /** In that type. It costs nothing if this tensor has it already. */
+  Tensor to(NumberType type) {
+    graph.note(type);
+    return apply("torch.to(%s, %s)", type.code());
+  }
+
   /** An expression whose first operand is this tensor. */
   Tensor apply(String expression, Object... others) {
     Object[] operands = new Object[others.length + 1];
@@ -145,7 +151,7 @@ public final class Tensor {
 
   /** Numbers, or lists of them, as a tensor in the same graph. */
   Tensor constant(List<?> numbers) {
-    return graph.emit("torch.tensor(%s, dtype=6)", numbers);
+    return graph.constant(numbers);
   }
 
   Kernels kernels() {

@@ -98,9 +98,11 @@ public final class Weights {
 
   public Tensor layerNorm(String name, Tensor input, double epsilon) {
     String weight = name + ".weight";
-    return input.apply(
-        "torch.layer_norm(%s, %s, %s, %s, %s)",
-        shape(weight), tensor(weight), tensor(name + ".bias"), epsilon);
+    return input
+        .to(NumberType.FP32)
+        .apply(
+            "torch.layer_norm(%s, %s, %s, %s, %s)",
+            shape(weight), tensor(weight), tensor(name + ".bias"), epsilon);
   }
 
   private List<Integer> shape(String name) {

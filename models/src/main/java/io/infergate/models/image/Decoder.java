@@ -16,7 +16,9 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReader;
 import javax.imageio.stream.MemoryCacheImageInputStream;
@@ -26,6 +28,8 @@ public final class Decoder {
   static final int MAX_BYTES = 256 << 20;
   static final long MAX_PIXELS = 256_000_000;
 
+  private static final int GREATEST_REDUCTION = 8;
+  private static final double RESIZE_MARGIN = 1.5;
   // At worst a decoder's 16-bit RGBA, then RGB as stored, then RGB upright.
   private static final int BYTES_PER_PIXEL = 8 + 3 + 3;
   private static final int BUDGET_MEGABYTES =
@@ -43,6 +47,15 @@ public final class Decoder {
    * share; a picture larger than the whole budget is decoded alone.
    */
   public static <T> T decode(Image image, Function<Pixels, T> use) {
+    return decode(image, UnaryOperator.identity(), (pixels, size) -> use.apply(pixels));
+  }
+
+  /**
+   * The same, but the pixels may be fewer than the picture's. From its upright size, which {@code
+   * use} is told too, {@code wanted} gives the size that they are to be shrunk to.
+   */
+  public static <T> T decode(
+      Image image, UnaryOperator<Size> wanted, BiFunction<Pixels, Size, T> use) {
     byte[] file = image.bytes();
     if (file.length > MAX_BYTES) {
       throw tooLarge(file.length + " bytes", MAX_BYTES);
@@ -59,20 +72,35 @@ public final class Decoder {
       if (area > MAX_PIXELS) {
         throw tooLarge(width + " x " + height + " pixels", MAX_PIXELS);
       }
+      int orientation = orientation(format, file);
+      Size upright =
+          Pixels.swapsSides(orientation) ? new Size(height, width) : new Size(width, height);
       int megabytes =
           (int) Math.min(BUDGET_MEGABYTES, 1 + ((Math.abs(area) * BYTES_PER_PIXEL) >> 20));
       BUDGET.acquireUninterruptibly(megabytes);
       try {
         Pixels stored =
             reading(
-                format, () -> jpeg == null ? Samples.toPixels(reader.read(0)) : jpeg.read(reader));
-        return use.apply(stored.upright(orientation(format, file)));
+                format,
+                () ->
+                    jpeg == null
+                        ? Samples.toPixels(reader.read(0))
+                        : jpeg.read(reader, reduction(upright, wanted.apply(upright))));
+        return use.apply(stored.upright(orientation), upright);
       } finally {
         BUDGET.release(megabytes);
       }
     } finally {
       reader.dispose();
     }
+  }
+
+  /** The greatest of JPEG's reductions that leaves the final resize enough to smooth over. */
+  private static int reduction(Size full, Size wanted) {
+    double room =
+        Math.min((double) full.width() / wanted.width(), (double) full.height() / wanted.height());
+    return Integer.highestOneBit(
+        (int) Math.max(1, Math.min(GREATEST_REDUCTION, room / RESIZE_MARGIN)));
   }
 
   /** Decoders answer damage with exceptions of every kind. */

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import javax.imageio.ImageReadParam;
 import javax.imageio.ImageReader;
@@ -33,7 +34,7 @@ final class Jpeg {
   /** Walks the segments ahead of the pixels. Whatever is amiss in them is for libjpeg to report. */
   Jpeg(byte[] file) {
     ByteBuffer bytes = ByteBuffer.wrap(file);
-    ByteArrayOutputStream kept = new ByteArrayOutputStream(file.length);
+    ByteArrayOutputStream kept = new ByteArrayOutputStream();
     int copied = 0;
     int at = 2;
     while (at + 4 <= file.length) {
@@ -56,16 +57,26 @@ final class Jpeg {
       }
       at = end;
     }
-    kept.write(file, copied, file.length - copied);
-    withoutProfile = kept.toByteArray();
+    withoutProfile = copied == 0 ? file : joined(kept.toByteArray(), file, copied);
   }
 
   byte[] withoutProfile() {
     return withoutProfile;
   }
 
-  /** Reads from a reader whose input is {@link #withoutProfile}. */
-  Pixels read(ImageReader reader) throws IOException {
+  /**
+   * Reads from a reader whose input is {@link #withoutProfile}. The picture may come out smaller by
+   * {@code reduction}, which is 1, 2, 4 or 8.
+   */
+  Pixels read(ImageReader reader, int reduction) throws IOException {
+    Optional<Pixels> reduced =
+        reduction > 1 && components == 3
+            ? ReducedJpeg.read(withoutProfile, reduction)
+            : Optional.empty();
+    return reduced.isPresent() ? reduced.get() : readInFull(reader);
+  }
+
+  private Pixels readInFull(ImageReader reader) throws IOException {
     // libjpeg only warns of missing data, and fills in grey.
     List<String> warnings = new ArrayList<>();
     reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));
@@ -83,6 +94,11 @@ final class Jpeg {
       throw new IOException("some of its pixels are missing; the file is cut short or damaged");
     }
     return pixels;
+  }
+
+  private static byte[] joined(byte[] head, byte[] file, int from) {
+    int rest = file.length - from;
+    return ByteBuffer.allocate(head.length + rest).put(head).put(file, from, rest).array();
   }
 
   private static Pixels readColour(ImageReader reader) throws IOException {

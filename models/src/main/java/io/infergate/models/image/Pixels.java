@@ -30,6 +30,10 @@ public record Pixels(int width, int height, byte[] rgb) {
         null);
   }
 
+  static boolean swapsSides(int orientation) {
+    return orientation >= 5 && orientation <= 8;
+  }
+
   /** Turned and mirrored as an EXIF orientation says. */
   Pixels upright(int orientation) {
     int right = width - 1;

@@ -2,7 +2,7 @@ package io.infergate.models.architecture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.infergate.models.architecture.ImageProcessor.Size;
+import io.infergate.models.image.Size;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

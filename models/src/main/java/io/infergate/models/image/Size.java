@@ -1,0 +1,4 @@
+package io.infergate.models.image;
+
+/** In pixels. */
+public record Size(int width, int height) {}
