@@ -19,9 +19,18 @@ limits:
 # A folder of jars with your own functions, and their dependencies.
 functions:
 
+# `exact` agrees with transformers. `fast` trades a little accuracy for speed (docs/models.md).
+# A model may have a `precision` of its own.
+precision: exact
+
 cache:
   # How many results each model keeps in memory, for images and for texts.
   entries: 100000
+  # A folder in which results outlive the process, or `none`. Unset, `sql` uses
+  # ~/.cache/infergate and `serve` keeps nothing on disk.
+  dir:
+  # The most that is kept there, in MiB. An image takes about 4 KiB for each model.
+  disk_mib: 2048
 
 # `source` is a Hugging Face name or a local folder. With another source, `revision` is `main`
 # unless you give one. `serve` is ready once the models marked `preload` are warm; the others, and

@@ -14,6 +14,7 @@ import io.infergate.gateway.server.Server;
 import io.infergate.models.HostSettings;
 import io.infergate.models.ModelHost;
 import io.infergate.models.ModelSpec;
+import io.infergate.models.Precision;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,7 +51,7 @@ public final class Gateway implements AutoCloseable {
     Configuration configuration =
         new Configuration(builder.file, builder.environment, builder.flags);
     this.config = configuration.config();
-    this.models = new ModelHost(hostSettings(config, builder.environment));
+    this.models = new ModelHost(hostSettings(config, builder));
     CatalogueBuilder functions = new CatalogueBuilder(models, configuration);
     BUILT_IN.forEach(functions::add);
     config.functions().map(JarFolder::functionClasses).orElse(List.of()).forEach(functions::add);
@@ -89,7 +90,7 @@ public final class Gateway implements AutoCloseable {
     models.close();
   }
 
-  private static HostSettings hostSettings(Config config, Map<String, String> environment) {
+  private static HostSettings hostSettings(Config config, Builder builder) {
     Map<String, ModelSpec> specs = new LinkedHashMap<>();
     config
         .models()
@@ -101,8 +102,24 @@ public final class Gateway implements AutoCloseable {
                         model.source(),
                         model.revision().orElse(null),
                         model.threshold().orElse(null),
+                        Precision.valueOf(model.precision().orElse(config.precision()).name()),
                         model.preload())));
-    return new HostSettings(specs, config.cache().entries(), environment);
+    Config.Cache cache = config.cache();
+    Optional<HostSettings.Disk> disk =
+        cache
+            .folder(
+                builder.cachesOnDisk
+                    ? Optional.of(userCache(builder.environment))
+                    : Optional.empty())
+            .map(folder -> new HostSettings.Disk(folder, (long) cache.diskMib() << 20));
+    return new HostSettings(specs, cache.entries(), disk.orElse(null), builder.environment);
+  }
+
+  private static Path userCache(Map<String, String> environment) {
+    String caches = environment.getOrDefault("XDG_CACHE_HOME", "");
+    return caches.isEmpty()
+        ? Path.of(System.getProperty("user.home"), ".cache", "infergate")
+        : Path.of(caches, "infergate");
   }
 
   /**
@@ -113,6 +130,8 @@ public final class Gateway implements AutoCloseable {
     private final Map<String, String> flags = new HashMap<>();
     private Optional<Path> file = Optional.empty();
     private Map<String, String> environment = System.getenv();
+
+    private boolean cachesOnDisk;
 
     private Builder() {}
 
@@ -130,6 +149,12 @@ public final class Gateway implements AutoCloseable {
     /** Sets one key, such as {@code port} or {@code auth.token}, over the file and environment. */
     public Builder set(String key, Object value) {
       flags.put(key, value.toString());
+      return this;
+    }
+
+    /** Keeps results in the user's cache folder, unless {@code cache.dir} says otherwise. */
+    public Builder cacheOnDisk() {
+      cachesOnDisk = true;
       return this;
     }
 

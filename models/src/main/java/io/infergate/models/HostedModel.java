@@ -11,6 +11,7 @@ import io.infergate.models.architecture.Architecture;
 import io.infergate.models.architecture.Architecture.Detecting;
 import io.infergate.models.architecture.Architecture.Matching;
 import io.infergate.models.architecture.Candidates;
+import io.infergate.models.cache.DiskCache;
 import io.infergate.models.image.Painter;
 import io.infergate.models.schedule.Lane;
 import io.infergate.models.schedule.Scheduler;
@@ -22,6 +23,7 @@ import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One configured model, with a lane for each thing that a model can do. Which of them work is known
@@ -32,13 +34,20 @@ final class HostedModel implements Detector, Matcher {
   private final Lazy<Double> threshold;
   private final Scheduler scheduler;
   private final long cacheEntries;
+  private final @Nullable DiskCache disk;
   private final Lazy<Lane<Image, Candidates>> objects = lane(Part.OBJECTS);
   private final Lazy<Lane<Image, Embedding>> images = lane(Part.IMAGES);
   private final Lazy<Lane<String, Embedding>> texts = lane(Part.TEXTS);
   private final Lazy<DoubleUnaryOperator> scoring = new Lazy<>(this::loadScoring);
   private final Lazy<Integer> dimensions;
 
-  HostedModel(ModelSpec spec, ModelLoader loader, Scheduler scheduler, long cacheEntries) {
+  HostedModel(
+      ModelSpec spec,
+      ModelLoader loader,
+      Scheduler scheduler,
+      long cacheEntries,
+      @Nullable DiskCache disk) {
+    this.disk = disk;
     this.loader = loader;
     this.threshold =
         new Lazy<>(
@@ -114,6 +123,13 @@ final class HostedModel implements Detector, Matcher {
   }
 
   private <I, O> Lazy<Lane<I, O>> lane(Part<?, I, O> part) {
-    return new Lazy<>(() -> Lane.open(scheduler, cacheEntries, () -> loader.load(part)));
+    return new Lazy<>(
+        () -> {
+          if (disk == null) {
+            return Lane.open(scheduler, cacheEntries, null, () -> loader.load(part));
+          }
+          DiskShelf<?, I, O> shelf = new DiskShelf<>(disk, loader, part);
+          return Lane.open(scheduler, cacheEntries, shelf, shelf::load);
+        });
   }
 }

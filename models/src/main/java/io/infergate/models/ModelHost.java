@@ -6,6 +6,7 @@ import io.infergate.api.model.Detector;
 import io.infergate.api.model.Matcher;
 import io.infergate.api.model.Models;
 import io.infergate.api.model.Pictures;
+import io.infergate.models.cache.DiskCache;
 import io.infergate.models.engine.Isolation;
 import io.infergate.models.graph.Target;
 import io.infergate.models.image.Painter;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The configured models, sharing this machine's cores. Making one is instant: no file is read and
@@ -21,6 +23,7 @@ import java.util.function.Function;
  */
 public final class ModelHost implements Models, AutoCloseable {
   private final HostSettings settings;
+  private final @Nullable DiskCache disk;
   // The JVM counts the cores that a container's CPU quota allows.
   private final Scheduler scheduler = new Scheduler(Runtime.getRuntime().availableProcessors());
   private final Map<String, HostedModel> models = new TreeMap<>();
@@ -32,12 +35,15 @@ public final class ModelHost implements Models, AutoCloseable {
   ModelHost(HostSettings settings, Function<Precision, Target> targets) {
     Isolation.apply();
     this.settings = settings;
+    HostSettings.Disk where = settings.disk();
+    this.disk = where == null ? null : new DiskCache(where.folder(), where.maxBytes());
     for (Map.Entry<String, ModelSpec> entry : settings.models().entrySet()) {
       ModelSpec spec = entry.getValue();
       ModelLoader loader =
           new ModelLoader(
               entry.getKey(), spec, settings.environment(), () -> targets.apply(spec.precision()));
-      models.put(entry.getKey(), new HostedModel(spec, loader, scheduler, settings.cacheEntries()));
+      models.put(
+          entry.getKey(), new HostedModel(spec, loader, scheduler, settings.cacheEntries(), disk));
     }
   }
 
@@ -86,6 +92,9 @@ public final class ModelHost implements Models, AutoCloseable {
   @Override
   public void close() {
     scheduler.close();
+    if (disk != null) {
+      disk.close();
+    }
     if (scheduler.hasStopped()) {
       models.values().forEach(model -> model.loader().close());
     }

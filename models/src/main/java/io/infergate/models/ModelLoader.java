@@ -4,6 +4,7 @@ import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.models.architecture.Architecture;
 import io.infergate.models.architecture.Network;
+import io.infergate.models.cache.Fingerprints;
 import io.infergate.models.checkpoint.Checkpoint;
 import io.infergate.models.engine.Program;
 import io.infergate.models.engine.Row;
@@ -11,6 +12,9 @@ import io.infergate.models.graph.Target;
 import io.infergate.models.image.Scale;
 import io.infergate.models.schedule.Pipeline;
 import io.infergate.models.schedule.Prepared;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -89,12 +93,35 @@ final class ModelLoader implements AutoCloseable {
         });
   }
 
+  /** Stands for all that decides a result besides the input: code, arithmetic and checkpoint. */
+  String identity(Fingerprints fingerprints) {
+    return explained(
+        () -> {
+          // The Java runtime brings the image decoders.
+          List<Object> parts =
+              new ArrayList<>(
+                  List.of(
+                      Runtime.version(),
+                      System.getProperty("os.arch"),
+                      target.get(),
+                      spec.precision()));
+          parts.add(fingerprints.ofCode());
+          try {
+            for (Path file : files()) {
+              parts.add(fingerprints.of(file));
+            }
+          } catch (IOException e) {
+            throw Checkpoint.unusable("cannot read its files: " + e);
+          }
+          return parts.toString();
+        });
+  }
+
   void pull() {
     var unused =
-        ask(
-            Architecture.class,
-            architecture -> {
-              architecture.files().forEach(checkpoint.get()::file);
+        explained(
+            () -> {
+              files();
               return checkpoint.get().weights();
             });
   }
@@ -105,6 +132,13 @@ final class ModelLoader implements AutoCloseable {
     for (Program program; (program = programs.poll()) != null; ) {
       program.close();
     }
+  }
+
+  /** Every file that the model needs, downloaded if need be. */
+  private List<Path> files() {
+    List<String> names = new ArrayList<>(Architecture.of(checkpoint.get()).files());
+    names.addAll(List.of(Checkpoint.CONFIG, Checkpoint.WEIGHTS));
+    return names.stream().map(checkpoint.get()::file).toList();
   }
 
   private Checkpoint open() {

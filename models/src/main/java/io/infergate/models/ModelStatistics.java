@@ -6,7 +6,7 @@ package io.infergate.models;
  * @param images images that went through the network
  * @param texts texts that went through the network
  * @param batches calls of the engine
- * @param cacheHits requests answered from the cache, or by sharing work already under way
+ * @param cacheHits requests answered from memory or disk, or by sharing work already under way
  * @param waiting inputs that are accepted and not yet answered
  */
 public record ModelStatistics(

@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.assertj.core.api.AbstractStringAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
@@ -44,7 +45,48 @@ public final class Fixtures {
             null,
             precision,
             true);
-    return new HostSettings(Map.of("detector", detector, "matcher", matcher), 100, System.getenv());
+    return new HostSettings(
+        Map.of("detector", detector, "matcher", matcher), 100, null, System.getenv());
+  }
+
+  static HostSettings defaultModels(Precision precision, Path diskCache) {
+    return new HostSettings(
+        defaultModels(precision).models(),
+        100,
+        new HostSettings.Disk(diskCache, 1 << 20),
+        System.getenv());
+  }
+
+  /** Every fast target that this machine can run. */
+  public static List<Target> fastTargets() {
+    return Stream.of(Processor.values())
+        .filter(kind -> kind != Processor.OTHER || Processor.detect() == Processor.OTHER)
+        .filter(kind -> kind.compareTo(Processor.detect()) <= 0)
+        .map(kind -> kind.target(Precision.FAST))
+        .toList();
+  }
+
+  /** Starts a class's main method in a new JVM, which logs the classes that it loads. */
+  public static Process startJava(Path folder, Class<?> main, String... arguments)
+      throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-Xlog:class+load:file=classes:none:filecount=0",
+            "-Dproject.root=" + ROOT,
+            "-cp",
+            System.getProperty("java.class.path"),
+            main.getName());
+    builder.command().addAll(List.of(arguments));
+    builder
+        .environment()
+        .keySet()
+        .removeAll(List.of("OPT_OUT_TRACKING", "DJL_OFFLINE", "JAVA_TOOL_OPTIONS"));
+    return builder
+        .directory(folder.toFile())
+        .redirectErrorStream(true)
+        .redirectOutput(folder.resolve("output").toFile())
+        .start();
   }
 
   /** Every exact target that this machine can run: oneDNN's are for x86 alone. */

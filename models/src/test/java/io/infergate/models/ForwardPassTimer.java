@@ -30,7 +30,8 @@ final class ForwardPassTimer {
   private final ExecutorService workers = Executors.newFixedThreadPool(CORES);
 
   private ForwardPassTimer(Precision precision) {
-    settings = new HostSettings(Fixtures.defaultModels(precision).models(), 0, System.getenv());
+    settings =
+        new HostSettings(Fixtures.defaultModels(precision).models(), 0, null, System.getenv());
   }
 
   /** Takes a folder of photos, {@code objects|images|texts}, a count, and {@code exact|fast}. */

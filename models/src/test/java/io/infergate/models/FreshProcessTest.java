@@ -2,7 +2,9 @@ package io.infergate.models;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.infergate.api.Image;
 import io.infergate.api.model.Detection;
+import io.infergate.api.model.Matcher;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,33 +18,57 @@ class FreshProcessTest {
     try (ModelHost host = new ModelHost(Fixtures.defaultModels(Precision.EXACT))) {
       host.pull(); // A download would report its progress.
     }
-    Path output = folder.resolve("output");
-    ProcessBuilder builder =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xlog:class+load:file=classes:none:filecount=0",
-            "-Dproject.root=" + System.getProperty("project.root"),
-            "-cp",
-            System.getProperty("java.class.path"),
-            Child.class.getName());
-    builder
-        .environment()
-        .keySet()
-        .removeAll(List.of("OPT_OUT_TRACKING", "DJL_OFFLINE", "JAVA_TOOL_OPTIONS"));
-    builder.directory(folder.toFile()).redirectErrorStream(true).redirectOutput(output.toFile());
 
-    int status = builder.start().waitFor();
+    List<String> classes = classesLoadedBy(Child.class, folder);
 
-    assertThat(output).isEmptyFile();
-    assertThat(status).isZero();
-    List<String> classes =
-        Files.readAllLines(folder.resolve("classes")).stream()
-            .map(line -> line.split(" ", 2)[0])
-            .toList();
+    assertThat(folder.resolve("output")).isEmptyFile();
     assertThat(classes.subList(0, classes.indexOf(Isolated.class.getName())))
         .contains(ModelHost.class.getName())
         .noneMatch(name -> name.startsWith("ai.djl.") || name.startsWith("com.sun.jna."));
     assertThat(classes).contains("ai.djl.engine.Engine").doesNotContain("sun.font.SunFontManager");
+  }
+
+  @Test
+  void whatAnEarlierProcessComputedNeedsNoLibtorch(@TempDir Path folder) throws Exception {
+    String expected;
+    try (ModelHost host =
+        new ModelHost(Fixtures.defaultModels(Precision.EXACT, folder.resolve("cache")))) {
+      expected = SecondQuery.answer(host);
+    }
+
+    List<String> classes = classesLoadedBy(SecondQuery.class, folder);
+
+    assertThat(expected).contains("objectName=cat");
+    assertThat(folder.resolve("output")).hasContent(expected);
+    assertThat(classes)
+        .noneMatch(name -> name.startsWith("ai.djl.") || name.startsWith("com.sun.jna."));
+  }
+
+  private static List<String> classesLoadedBy(Class<?> main, Path folder) throws Exception {
+    int status = Fixtures.startJava(folder, main).waitFor();
+    assertThat(status).as(Files.readString(folder.resolve("output"))).isZero();
+    return Files.readAllLines(folder.resolve("classes")).stream()
+        .map(line -> line.split(" ", 2)[0])
+        .toList();
+  }
+
+  static final class SecondQuery {
+    public static void main(String[] arguments) {
+      System.out.print(
+          answer(new ModelHost(Fixtures.defaultModels(Precision.EXACT, Path.of("cache")))));
+    }
+
+    static String answer(ModelHost host) {
+      Image cat = Fixtures.photo("cat.jpg");
+      Matcher matcher = host.matcher("matcher");
+      return matcher
+          .embed(cat)
+          .thenCombine(matcher.embed("a cat"), matcher::score)
+          .thenCombine(
+              host.detector("detector").detect(cat, 0.5), (score, found) -> score + " " + found)
+          .toCompletableFuture()
+          .join();
+    }
   }
 
   /** Ends without closing the host, so it also shows that every thread is a daemon. */

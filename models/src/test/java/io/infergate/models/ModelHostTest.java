@@ -93,7 +93,7 @@ class ModelHostTest {
 
   private ModelHost hostWithThreshold(Double threshold) {
     ModelSpec spec = new ModelSpec(folder.toString(), null, threshold, Precision.EXACT, true);
-    return new ModelHost(new HostSettings(Map.of("mine", spec), 10, Map.of()));
+    return new ModelHost(new HostSettings(Map.of("mine", spec), 10, null, Map.of()));
   }
 
   private void detect() {

@@ -12,6 +12,7 @@ public record Config(
     Auth auth,
     Limits limits,
     Optional<Path> functions,
+    Precision precision,
     Cache cache,
     Map<String, Model> models) {
 
@@ -43,10 +44,22 @@ public record Config(
     }
   }
 
+  /** How much accuracy a model may trade for speed. */
+  public enum Precision {
+    EXACT,
+    FAST
+  }
+
   /** What the models remember. */
-  public record Cache(long entries) {
+  public record Cache(long entries, Optional<String> dir, int diskMib) {
     public Cache {
       require(entries >= 0, "entries cannot be negative");
+      require(diskMib >= 1, "disk_mib must be at least 1; `dir: none` turns the disk cache off");
+    }
+
+    /** The disk cache's folder, if it is on. */
+    public Optional<Path> folder(Optional<Path> otherwise) {
+      return dir.isEmpty() ? otherwise : dir.filter(name -> !name.equals("none")).map(Path::of);
     }
   }
 
@@ -55,6 +68,7 @@ public record Config(
       String source,
       Optional<String> revision,
       Optional<Double> threshold,
+      Optional<Precision> precision,
       @Default("false") boolean preload) {}
 
   private static void require(boolean condition, String message) {

@@ -30,10 +30,20 @@ class ConfigurationTest {
     assertThat(config.host() + ":" + config.port()).isEqualTo("127.0.0.1:8815");
     assertThat(config.auth()).isEqualTo(new Config.Auth(Optional.empty(), false));
     assertThat(config.cache().entries()).isEqualTo(100_000);
+    assertThat(config.precision()).isEqualTo(Config.Precision.EXACT);
     assertThat(config.models().get("matcher").threshold()).contains(0.0005);
     assertThat(config.models().values())
         .hasSize(2)
         .allSatisfy(model -> assertThat(model.revision().orElseThrow()).matches("[0-9a-f]{40}"));
+  }
+
+  @Test
+  void theDiskCacheIsWhereTheCommandPutsItUnlessItIsMovedOrOff() throws IOException {
+    Optional<Path> usual = Optional.of(Path.of("usual"));
+    assertThat(load(file("port: 1")).config().cache().folder(usual)).isEqualTo(usual);
+    assertThat(load(file("cache: {dir: here}")).config().cache().folder(usual))
+        .contains(Path.of("here"));
+    assertThat(load(file("cache: {dir: none}")).config().cache().folder(usual)).isEmpty();
   }
 
   @Test

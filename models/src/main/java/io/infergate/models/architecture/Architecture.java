@@ -24,6 +24,8 @@ public interface Architecture {
 
   /** An architecture that can be a detector. */
   interface Detecting extends Architecture {
+    List<String> labels();
+
     Network<Image, Candidates> objects(Scale scale);
   }
 

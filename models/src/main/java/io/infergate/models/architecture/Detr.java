@@ -51,21 +51,22 @@ final class Detr implements Architecture.Detecting {
   }
 
   @Override
-  public Network<Image, Candidates> objects(Scale scale) {
-    ImageProcessor processor =
-        new ImageProcessor(checkpoint.config(ImageProcessor.FILE), PROCESSING, scale);
+  public List<String> labels() {
     // The last class is "no object".
     int classes = checkpoint.weights().entry("class_labels_classifier.bias").shape().get(0) - 1;
     Config names = config.section("id2label");
-    List<String> labels =
-        IntStream.range(0, classes)
-            .mapToObj(id -> names.text(String.valueOf(id), "LABEL_" + id))
-            .toList();
+    return IntStream.range(0, classes)
+        .mapToObj(id -> names.text(String.valueOf(id), "LABEL_" + id))
+        .toList();
+  }
+
+  @Override
+  public Network<Image, Candidates> objects(Scale scale) {
+    ImageProcessor processor =
+        new ImageProcessor(checkpoint.config(ImageProcessor.FILE), PROCESSING, scale);
+    List<String> labels = labels();
     return new Network<>(
-        image ->
-            processor.prepare(
-                image,
-                (output, size) -> new Candidates(output, labels, size.width(), size.height())),
+        image -> processor.prepare(image, (output, size) -> Candidates.of(output, labels, size)),
         (weights, pixels) ->
             propose(weights, transform(weights.at("model"), processor.normalize(pixels))),
         1); // One image is already thousands of rows for each product.

@@ -4,7 +4,7 @@ import java.util.List;
 
 /**
  * oneDNN on AVX2, where its convolutions run near the processor's peak but its matrix product and
- * its tanh do not, and where arithmetic is scarce enough for Winograd's method to pay.
+ * its tanh do not.
  *
  * <p>So a linear layer becomes a 1 x 1 convolution. That needs weights packed for a known length;
  * sequences of varying length are better off with MKL.
@@ -15,8 +15,6 @@ final class Avx2Kernels extends OneDnnKernels {
   private static final int WIDEST_HIDDEN_PART = 1536;
   // Lines of up to this many pixels all want one layout of the weights, and longer ones run faster.
   private static final int LONGEST_LINE = 256;
-  // With fewer channels, Winograd's transforms cost more than the products they save.
-  private static final int WINOGRAD_CHANNELS = 128;
 
   Avx2Kernels() {
     super(NumberType.FP32);
@@ -42,10 +40,8 @@ final class Avx2Kernels extends OneDnnKernels {
   }
 
   @Override
-  public Tensor convolution(Convolution layer, Tensor image, Activation activation) {
-    return Winograd.fits(layer) && layer.inputs() >= WINOGRAD_CHANNELS
-        ? PlainKernels.activate(Winograd.convolve(layer, image), activation)
-        : super.convolution(layer, image, activation);
+  int winogradChannels() {
+    return 128;
   }
 
   @Override

@@ -44,6 +44,10 @@ class OneDnnKernels implements Kernels {
 
   @Override
   public Tensor convolution(Convolution layer, Tensor image, Activation activation) {
+    // Winograd's method magnifies rounding, which only fp32 can afford.
+    if (type == NumberType.FP32 && Winograd.fits(layer) && layer.inputs() >= winogradChannels()) {
+      return PlainKernels.activate(Winograd.convolve(layer, image), activation);
+    }
     return image
         .to(type)
         .apply(
@@ -76,6 +80,11 @@ class OneDnnKernels implements Kernels {
         .apply("torch.matmul(%s, torch.transpose(%s, 2, 3))", keys.to(type))
         .softmax()
         .apply("torch.matmul(%s, %s)", values.to(type));
+  }
+
+  /** With fewer channels, Winograd's transforms cost more than the products they save. */
+  int winogradChannels() {
+    return 256;
   }
 
   /** The convolution plus a residual that stays as it is. */

@@ -8,6 +8,9 @@ import java.util.List;
  * polynomials at 0, 1, -1, 2, -2 and infinity, multiplied there, and interpolated back.
  */
 final class Winograd {
+  private static final int POINTS = 36;
+  // Its product reaches every output with a factor of one, so it can carry the bias.
+  private static final int POINT_OF_ONES = 7;
   private static final List<List<Integer>> TILE =
       List.of(
           List.of(4, 0, -5, 0, 1, 0),
@@ -38,9 +41,9 @@ final class Winograd {
   }
 
   static Tensor convolve(Convolution layer, Tensor image) {
-    Tensor filters = // [36, inputs, outputs]
-        transform(FILTER, layer.weight().apply("torch.permute(%s, [2, 3, 1, 0])"))
-            .reshape(36, layer.inputs(), layer.outputs());
+    Tensor filters = // [36, outputs, inputs]
+        transform(FILTER, layer.weight().apply("torch.permute(%s, [2, 3, 0, 1])"))
+            .reshape(POINTS, layer.outputs(), layer.inputs());
     Tensor tiles = // [6, 6, batch, tiles down, tiles across, inputs]
         image
             .apply(
@@ -48,15 +51,23 @@ final class Winograd {
                     + " 4 - (torch.size(%1$s, 3) + 3) %% 4, 1, 4 - (torch.size(%1$s, 2) + 3) %% 4])")
             .apply(
                 "torch.permute(torch.unfold(torch.unfold(%s, 1, 6, 4), 2, 6, 4), [4, 5, 0, 1, 2, 3])");
-    Tensor products =
-        transform(TILE, tiles).reshape(36, -1, layer.inputs()).apply("torch.bmm(%s, %s)", filters);
-    return transform(OUTPUT, products.reshape(6, 6, -1))
+    Tensor points = transform(TILE, tiles).reshape(POINTS, -1, layer.inputs());
+    Tensor noBias = layer.bias().zerosLike();
+    Tensor[] products = new Tensor[POINTS];
+    for (int point = 0; point < POINTS; point++) {
+      Tensor filter = filters.apply("torch.select(%s, 0, %s)", point);
+      Tensor bias = point == POINT_OF_ONES ? layer.bias() : noBias;
+      products[point] =
+          new Linear(filter, bias, layer.inputs(), layer.outputs())
+              .apply(points.slice(0, point, 1));
+    }
+    return transform(OUTPUT, Tensor.concat(0, products))
         .apply("torch.view(%s, [4, 4] + torch.size(%s)[2:5] + [-1])", tiles)
         .apply("torch.flatten(torch.flatten(torch.permute(%s, [2, 3, 0, 4, 1, 5]), 3, 4), 1, 2)")
         .apply(
             "torch.narrow(torch.narrow(%1$s, 1, 0, torch.size(%2$s, 2)), 2, 0, torch.size(%2$s, 3))",
             image)
-        .apply("torch.permute(torch.add(%s, %s), [0, 3, 1, 2])", layer.bias());
+        .apply("torch.permute(torch.contiguous(%s), [0, 3, 1, 2])");
   }
 
   /** Applies the matrix along both leading dimensions, in one product. */

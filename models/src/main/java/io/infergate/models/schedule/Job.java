@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** One distinct input on its way through a {@link Lane}, with everyone who waits for it. */
 final class Job<I, O> {
   enum Stage {
+    NEW,
+    RECALLING,
     QUEUED,
     PREPARING,
     READY,
@@ -22,7 +24,7 @@ final class Job<I, O> {
   final I input;
   final Set<Caller> callers = new HashSet<>();
   final CompletableFuture<O> result = new CompletableFuture<>();
-  Stage stage = Stage.QUEUED;
+  Stage stage = Stage.NEW;
   @Nullable Prepared<O> prepared;
 
   Job(String key, I input) {

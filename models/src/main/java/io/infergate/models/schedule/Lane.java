@@ -1,5 +1,7 @@
 package io.infergate.models.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.infergate.api.Caller;
@@ -22,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * The cache and the queues in front of one network.
  *
  * <p>A key that is not in the cache has at most one {@link Job}, which later callers join. A job
- * stands in the queue of each of its callers, first to be prepared and then to be run, and moves at
- * the earliest of their turns. It is dropped there if they have all left. Only a few batches are
- * prepared ahead, which bounds the memory that a long queue takes.
+ * stands in the queue of each of its callers, to be looked up on the {@link Shelf}, to be prepared
+ * and to be run, and moves at the earliest of their turns. It is dropped there if they have all
+ * left. Only a few batches are prepared ahead, which bounds the memory that a long queue takes.
  *
  * <p>A cache hit takes no lock. All else is guarded by the {@link Scheduler}'s monitor, so nobody
  * can join a job between the decision to drop it and its removal.
@@ -38,26 +40,40 @@ public final class Lane<I, O> {
   private final Scheduler scheduler;
   private final Supplier<Pipeline<I, O>> loader;
   private final Cache<String, O> cache;
+  private final @Nullable Shelf<O> shelf;
   private final Map<String, Job<I, O>> jobs = new HashMap<>();
+  private final Turns<Job<I, O>> arrived = new Turns<>(job -> job.stage == Stage.NEW);
   private final Turns<Job<I, O>> queued = new Turns<>(job -> job.stage == Stage.QUEUED);
   private final Turns<Job<I, O>> ready = new Turns<>(job -> job.stage == Stage.READY);
   private final Map<Stage, Integer> jobsByStage = new EnumMap<>(Stage.class);
   private final LongAdder hits = new LongAdder();
   private @Nullable CompletableFuture<Pipeline<I, O>> loading;
   private @Nullable Pipeline<I, O> pipeline;
+  private boolean recalling;
   private long inputs;
   private long batches;
 
-  private Lane(Scheduler scheduler, long cacheEntries, Supplier<Pipeline<I, O>> loader) {
+  private Lane(
+      Scheduler scheduler,
+      long cacheEntries,
+      @Nullable Shelf<O> shelf,
+      Supplier<Pipeline<I, O>> loader) {
+    this.shelf = shelf;
     this.scheduler = scheduler;
     this.loader = loader;
     this.cache = Caffeine.newBuilder().maximumSize(cacheEntries).executor(Runnable::run).build();
   }
 
-  /** The loader may block. It is called on first use, and again on the next use if it fails. */
+  /**
+   * The loader may block. It is called for the first input that is not on the shelf, and again for
+   * the next if it fails.
+   */
   public static <I, O> Lane<I, O> open(
-      Scheduler scheduler, long cacheEntries, Supplier<Pipeline<I, O>> loader) {
-    Lane<I, O> lane = new Lane<>(scheduler, cacheEntries, loader);
+      Scheduler scheduler,
+      long cacheEntries,
+      @Nullable Shelf<O> shelf,
+      Supplier<Pipeline<I, O>> loader) {
+    Lane<I, O> lane = new Lane<>(scheduler, cacheEntries, shelf, loader);
     scheduler.add(lane);
     return lane;
   }
@@ -133,11 +149,12 @@ public final class Lane<I, O> {
 
   /** How many jobs will want a worker soon. */
   int backlog() {
-    return pipeline == null ? 0 : count(Stage.QUEUED) + count(Stage.PREPARING) + count(Stage.READY);
+    return pipeline == null ? 0 : jobs.size() - count(Stage.RUNNING);
   }
 
   void failAll(Throwable failure) {
     List.copyOf(jobs.values()).forEach(job -> fail(job, failure));
+    arrived.clear();
     queued.clear();
     ready.clear();
   }
@@ -148,21 +165,64 @@ public final class Lane<I, O> {
       job = new Job<>(key, input);
       jobs.put(key, job);
       jobsByStage.merge(job.stage, 1, Integer::sum);
+      move(job, shelf == null ? Stage.QUEUED : Stage.NEW);
     } else {
       hits.increment();
     }
     Caller caller = Caller.current();
     if (job.callers.add(caller)) {
-      if (job.stage == Stage.QUEUED) {
-        queued.add(caller, job);
-      } else if (job.stage == Stage.READY) {
-        ready.add(caller, job);
-      }
-      var unused = load();
-      scheduler.dispatch();
+      enqueue(caller, job);
     }
     // A copy, so that a caller who cancels it cancels nobody else's.
     return job.result.copy();
+  }
+
+  /** Puts the job in this caller's queue for its next step, unless that step is under way. */
+  private void enqueue(Caller caller, Job<I, O> job) {
+    if (job.stage == Stage.NEW) {
+      arrived.add(caller, job);
+      if (!recalling) {
+        recalling = true;
+        scheduler.execute(() -> recallAll(requireNonNull(shelf)));
+      }
+    } else if (job.stage == Stage.QUEUED || job.stage == Stage.READY) {
+      (job.stage == Stage.QUEUED ? queued : ready).add(caller, job);
+      var unused = load();
+      scheduler.dispatch();
+    }
+  }
+
+  /** Looks jobs up until none is new. One thread at a time does this. */
+  private void recallAll(Shelf<O> kept) {
+    while (true) {
+      Job<I, O> job;
+      synchronized (scheduler) {
+        job = take(arrived, any -> true, Stage.RECALLING);
+        if (job == null) {
+          recalling = false;
+          return;
+        }
+      }
+      try {
+        recalled(job, kept.get(job.key));
+      } catch (RuntimeException | Error e) {
+        synchronized (scheduler) {
+          failAll(e);
+        }
+      }
+    }
+  }
+
+  private void recalled(Job<I, O> job, @Nullable O result) {
+    synchronized (scheduler) {
+      if (result != null) {
+        hits.increment();
+        answer(job, result);
+      } else if (job.stage == Stage.RECALLING) {
+        move(job, Stage.QUEUED);
+        job.callers.forEach(caller -> enqueue(caller, job));
+      }
+    }
   }
 
   private CompletableFuture<Pipeline<I, O>> load() {
@@ -224,7 +284,11 @@ public final class Lane<I, O> {
           loaded.run(batch.stream().map(job -> job.prepared().row()).toList(), threads);
       List<O> results = new ArrayList<>();
       for (Job<I, O> job : batch) {
-        results.add(job.prepared().finish().apply(outputs.get(results.size())));
+        O result = job.prepared().finish().apply(outputs.get(results.size()));
+        results.add(result);
+        if (shelf != null) { // Before the answer, after which the process may end.
+          shelf.put(job.key, result);
+        }
       }
       succeed(batch, results);
     } catch (RuntimeException | Error e) {
@@ -241,12 +305,14 @@ public final class Lane<I, O> {
       batches++;
       inputs += batch.size();
       for (int row = 0; row < batch.size(); row++) {
-        Job<I, O> job = batch.get(row);
-        O result = results.get(row);
-        cache.put(job.key, result);
-        end(job, () -> job.result.complete(result));
+        answer(batch.get(row), results.get(row));
       }
     }
+  }
+
+  private void answer(Job<I, O> job, O result) {
+    cache.put(job.key, result);
+    end(job, () -> job.result.complete(result));
   }
 
   private void fail(Job<I, O> job, Throwable failure) {

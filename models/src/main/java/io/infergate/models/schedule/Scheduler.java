@@ -84,6 +84,11 @@ public final class Scheduler implements AutoCloseable {
     return loaders.isTerminated() && preparers.isTerminated() && engines.isTerminated();
   }
 
+  /** Like {@link #load}, for work without a result. The scheduler must be open. */
+  void execute(Runnable work) {
+    loaders.execute(work);
+  }
+
   synchronized void add(Lane<?, ?> lane) {
     preparing.add(lane);
     running.add(lane);

@@ -49,7 +49,10 @@ class ProgramTest {
     for (int padding = 0; padding < 4; padding++) {
       Safetensors weights = store(oneTensor(type, "[2]", hex, padding));
       assertThat(run(READ, weights, Target.PLAIN, NOTHING).get(0)).containsExactly(1.5f, -2f);
+      assertThat(weights.scalar("w")).isEqualTo(1.5f);
     }
+    assertThat(store(oneTensor(type, "[1]", hex.substring(hex.length() / 2), 0)).scalar("w"))
+        .isEqualTo(-2f);
   }
 
   @Test
@@ -79,8 +82,8 @@ class ProgramTest {
   @ParameterizedTest
   @CsvSource({"1, 1", "4, 8", "7, 5", "10, 3"})
   void wideConvolutionsAgreeOnEveryTargetAtAnySize(int width, int height) throws IOException {
-    layer("widen", 128, 3, 1, 1);
-    layer("filter", 16, 128, 3, 3);
+    layer("widen", 256, 3, 1, 1);
+    layer("filter", 16, 256, 3, 3);
     Stream.of("weight", "bias", "running_mean", "running_var")
         .forEach(name -> shapes.put("norm." + name, List.of(16)));
     assertTargetsAgree(

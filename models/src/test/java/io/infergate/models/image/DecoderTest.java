@@ -6,6 +6,7 @@ import static io.infergate.models.Fixtures.imageFile;
 import static io.infergate.models.Fixtures.photo;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.infergate.api.Image;
@@ -85,6 +86,55 @@ class DecoderTest {
       byte[] cut = Arrays.copyOf(whole, length);
       assertFault(BAD_INPUT, () -> decode(cut)).startsWith("cannot decode the");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 8", "4, 2", "6, 1"})
+  void aJpegIsReducedOnlyAsFarAsLeavesRoomToResize(int wanted, int reduction) {
+    Pixels full = decode(photo("cat.jpg").bytes());
+    Size size = new Size(full.width(), full.height());
+
+    Pixels reduced =
+        Decoder.decode(
+            photo("cat.jpg"),
+            upright -> new Size(upright.width() * wanted / 16, upright.height() * wanted / 16),
+            (pixels, upright) -> {
+              assertThat(upright).isEqualTo(size);
+              return pixels;
+            });
+
+    assertThat(reduced.width()).isEqualTo((size.width() + reduction - 1) / reduction);
+    assertThat(reduced.height()).isEqualTo((size.height() + reduction - 1) / reduction);
+    for (int channel = 0; channel < 3; channel++) {
+      assertThat(topMean(reduced, channel)).isCloseTo(topMean(full, channel), within(2.0));
+    }
+  }
+
+  @Test
+  void aReducedJpegIsUprightAndFailsIfCutShort() {
+    Pixels full = decode(imageFile("exif-6.jpg").bytes());
+    Size dot = new Size(1, 1);
+    Pixels turned =
+        Decoder.decode(
+            imageFile("exif-6.jpg"),
+            upright -> new Size(upright.width() / 3, upright.height() / 3),
+            (pixels, upright) -> {
+              assertThat(upright).isEqualTo(new Size(full.width(), full.height()));
+              return pixels;
+            });
+    assertThat(new Size(turned.width(), turned.height()))
+        .isEqualTo(new Size((full.width() + 1) / 2, (full.height() + 1) / 2));
+
+    Image cut = Image.of(Arrays.copyOf(photo("cat.jpg").bytes(), 9000));
+    assertFault(BAD_INPUT, () -> Decoder.decode(cut, upright -> dot, (pixels, upright) -> pixels))
+        .contains("cut short");
+  }
+
+  private static double topMean(Pixels pixels, int channel) {
+    return IntStream.range(0, pixels.width() * (pixels.height() / 2))
+        .map(pixel -> pixels.rgb()[3 * pixel + channel] & 0xFF)
+        .average()
+        .orElseThrow();
   }
 
   @Test

@@ -8,7 +8,9 @@ import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.models.schedule.FakePipeline.Batch;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -140,7 +142,7 @@ class LaneTest {
   void lanesTakeTurnsOnTheSameCores() throws Exception {
     occupy();
     var many = submit(caller, numbers(100));
-    var other = Lane.open(scheduler, 10, () -> pipeline).submit("other model", "other model");
+    var other = Lane.open(scheduler, 10, null, () -> pipeline).submit("other model", "other model");
     awaitPrepared(2 + PREPARED_AHEAD);
     assertThat(pipeline.batches).hasSize(1);
     pipeline.releaseAll();
@@ -168,6 +170,7 @@ class LaneTest {
         Lane.open(
             scheduler,
             10,
+            null,
             () -> {
               if (attempts.incrementAndGet() == 1) {
                 throw new UdfException(Fault.MODEL_UNAVAILABLE, "not yet");
@@ -178,6 +181,44 @@ class LaneTest {
 
     assertFault(Fault.MODEL_UNAVAILABLE, lane.submit("cat", "cat")::get).isEqualTo("not yet");
     assertThat(lane.submit("cat", "cat").get()).isEqualTo("CAT");
+  }
+
+  @Test
+  void whatIsOnTheShelfLoadsNothingAndOnlyResultsAreShelved() throws Exception {
+    Map<String, String> kept = new ConcurrentHashMap<>(Map.of("cat", "KEPT"));
+    AtomicInteger loads = new AtomicInteger();
+    scheduler = new Scheduler(1);
+    lane =
+        Lane.open(
+            scheduler,
+            10,
+            new Shelf<>() {
+              @Override
+              public String get(String key) {
+                if (key.equals("gone")) {
+                  throw new UdfException(Fault.MODEL_UNAVAILABLE, "no files");
+                }
+                return kept.get(key);
+              }
+
+              @Override
+              public void put(String key, String result) {
+                kept.put(key, result);
+              }
+            },
+            () -> {
+              loads.incrementAndGet();
+              return pipeline;
+            });
+    pipeline.releaseAll();
+
+    assertFault(Fault.MODEL_UNAVAILABLE, lane.submit("gone", "gone")::get).isEqualTo("no files");
+    assertThat(lane.submit("cat", "cat").get()).isEqualTo("KEPT");
+    assertThat(loads).hasValue(0);
+    assertThat(lane.submit("dog", "dog").get()).isEqualTo("DOG");
+    assertFault(Fault.BAD_INPUT, lane.submit("junk", "junk")::get);
+    assertThat(kept).isEqualTo(Map.of("cat", "KEPT", "dog", "DOG"));
+    assertThat(lane.counts()).isEqualTo(new Lane.Counts(1, 1, 1, 0));
   }
 
   @Test
@@ -196,7 +237,7 @@ class LaneTest {
 
   private void open(int cores) {
     scheduler = new Scheduler(cores);
-    lane = Lane.open(scheduler, 100, () -> pipeline);
+    lane = Lane.open(scheduler, 100, null, () -> pipeline);
   }
 
   /** Opens a lane whose only worker is held up by the word "first". */
