@@ -90,7 +90,8 @@ public final class Bridge {
     SqlType type = function.result().columnType();
     Kernel call =
         piece ->
-            results(piece, piece.execution().call(form, "").submit(piece.columns(), piece.size()));
+            results(
+                piece, piece.execution().call(form, "").submit(piece.vectors(), 0, piece.size()));
     // Where the rewrite cannot turn a list into rows, an error is better than the list.
     if (!function.result().isRows()) {
       registrar.publish(form, call);
