@@ -26,7 +26,6 @@ public record Script(List<Statement> statements, boolean isComplete) {
         int start = tokens.get(first).start();
         line += (int) text.substring(counted, start).chars().filter(c -> c == '\n').count();
         counted = start;
-        // An unclosed comment is left in, for DuckDB to report.
         int end = i < tokens.size() ? tokens.get(i).start() : text.length();
         statements.add(new Statement(text.substring(start, end).stripTrailing(), line));
       }

@@ -29,7 +29,7 @@ public final class CountingFunctions {
   final Multiset<String> inputs = ConcurrentHashMultiset.create();
   final AtomicLong streamed = new AtomicLong();
   final CountDownLatch streamClosed = new CountDownLatch(1);
-  final CountDownLatch hanging = new CountDownLatch(1);
+  public final CountDownLatch hanging = new CountDownLatch(1);
   private final CountDownLatch company = new CountDownLatch(8);
   private final AtomicLong tickets = new AtomicLong();
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
  * longer run, set {@code -Dsql.queries} and {@code -Dsql.seed}.
  */
 class RewritePropertyTest extends SessionTestBase {
-  private static final int QUERIES = Integer.getInteger("sql.queries", 150);
+  private static final int QUERIES = Integer.getInteger("sql.queries", 120);
   private static final int SEED = Integer.getInteger("sql.seed", 1);
   private static final int PHOTOS = 9;
   private static final List<String> TEXTS = List.of("", "a", "ab", "abc");

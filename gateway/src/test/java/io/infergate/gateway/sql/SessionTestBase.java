@@ -24,7 +24,11 @@ abstract class SessionTestBase {
 
   @BeforeEach
   void open() {
-    session = new Session(catalogue, new CallPath(), null);
+    open(catalogue);
+  }
+
+  void open(Catalogue offered) {
+    session = new Session(offered, new CallPath(), null);
     photos(8);
     rows("CREATE TABLE texts AS FROM (VALUES (1, 'a'), (2, 'b c'), (3, '')) v(id, text)");
   }

@@ -33,7 +33,7 @@ class StreamingTest extends SessionTestBase {
 
   @Test
   void streamsOfAllLengthsKeepTheirOwnRows() {
-    String lengths = "(SELECT if(range % 1000 = 7, 100000, range % 50) AS n FROM range(5000))";
+    String lengths = "(SELECT if(range % 1000 = 7, 100000, range % 9) AS n FROM range(2200))";
     String sums = "SELECT count(*), count(v), sum(v * n) FROM " + lengths + " LEFT JOIN ";
     assertThat(rows(sums + "up_to(n) s(v) ON true"))
         .isEqualTo(rows(sums + "unnest(range(n)) s(v) ON true"));

@@ -32,7 +32,7 @@ public final class Execution implements AutoCloseable {
   private final Streams streams = new Streams(this);
   private final LongAdder rowsAnswered = new LongAdder();
   private final AtomicReference<@Nullable UdfException> failure = new AtomicReference<>();
-  private volatile boolean running;
+  private volatile @Nullable Thread planner = Thread.currentThread();
 
   /**
    * Starts a statement.
@@ -46,7 +46,7 @@ public final class Execution implements AutoCloseable {
 
   /** Ends planning, during which DuckDB tries calls on constants and forgives their failures. */
   public void planned() {
-    running = true;
+    planner = null;
     if (caller.hasLeft()) {
       throw new SqlException("the query was cancelled");
     }
@@ -85,7 +85,7 @@ public final class Execution implements AutoCloseable {
 
   /** DuckDB reports a failure only once its other threads return, so they must stop waiting. */
   void fail(UdfException cause) {
-    if (running) {
+    if (!isPlanning()) {
       stop(cause);
     }
   }
@@ -138,8 +138,12 @@ public final class Execution implements AutoCloseable {
     caller.leave();
   }
 
-  private static String key(Form form, String role) {
-    return form.name() + "/" + form.arity() + "/" + role;
+  private boolean isPlanning() {
+    return Thread.currentThread().equals(planner);
+  }
+
+  private String key(Form form, String role) {
+    return form.name() + "/" + form.arity() + "/" + role + (isPlanning() ? "/planning" : "");
   }
 
   private static String nameIn(String key) {

@@ -83,7 +83,7 @@ public final class DuckDb implements AutoCloseable {
     }
   }
 
-  /** The tokens of any text, without its comments. */
+  /** The tokens of any text, without its comments, unless one is left open. */
   @SuppressWarnings("EnumOrdinal")
   public List<Token> tokenize(String sql) {
     byte[] bytes = sql.getBytes(UTF_8);
@@ -102,7 +102,9 @@ public final class DuckDb implements AutoCloseable {
         String text = new String(bytes, from, length, UTF_8);
         bytesSeen = from + length;
         charsSeen = start + text.length();
-        if (kind != Token.Kind.COMMENT) {
+        boolean isUnclosed =
+            bytesSeen == bytes.length && text.startsWith("/*") && !text.endsWith("*/");
+        if (kind != Token.Kind.COMMENT || isUnclosed) {
           tokens.add(new Token(kind, text, start, charsSeen));
         }
       }

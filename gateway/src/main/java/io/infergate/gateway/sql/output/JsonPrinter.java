@@ -58,6 +58,8 @@ final class JsonPrinter implements Printer {
       copy(text, generator);
     } else if (column.isBoolean() || (column.isNumber() && isFinite(text))) {
       generator.writeRawValue(text);
+    } else if (column.isNumber()) {
+      generator.writeString(text.endsWith("nan") ? "NaN" : text.replace("inf", "Infinity"));
     } else {
       generator.writeString(text);
     }

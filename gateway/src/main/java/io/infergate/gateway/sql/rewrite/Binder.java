@@ -5,6 +5,8 @@ import io.infergate.gateway.sql.duckdb.Column;
 import io.infergate.gateway.sql.duckdb.DuckDb;
 import io.infergate.gateway.sql.duckdb.SqlException;
 import io.infergate.gateway.sql.syntax.Parser;
+import io.infergate.gateway.sql.syntax.Trees;
+import java.io.File;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +53,23 @@ final class Binder {
     }
   }
 
+  /** Binding reads the start of a file, and from a pipe those rows would be gone. */
+  private static void refusePipes(ObjectNode query) {
+    Trees.walk(query)
+        .filter(node -> Trees.is(node, "TABLE_FUNCTION"))
+        .flatMap(Trees::walk)
+        .map(node -> new File(node.at("/literal/text").asText()))
+        .filter(file -> !file.getPath().isEmpty() && file.exists())
+        .filter(file -> !file.isFile() && !file.isDirectory())
+        .findFirst()
+        .ifPresent(
+            pipe -> {
+              throw new SqlException(pipe + " can be read only once; copy it into a table first");
+            });
+  }
+
   private List<String> describe(ObjectNode query) {
+    refusePipes(query);
     return known.computeIfAbsent(
         parser.write(query), sql -> database.describe(sql).stream().map(Column::name).toList());
   }

@@ -205,7 +205,7 @@ final class CallPlanner {
     if (owner == null) {
       return Nodes.integer(first);
     }
-    ObjectNode ofRow = Nodes.call("add", Nodes.integer(first + 1), pipeline.rowNumber(owner));
+    ObjectNode ofRow = Nodes.plus(Nodes.integer(first + 1), pipeline.rowNumber(owner));
     return Nodes.coalesce(ofRow, Nodes.integer(first));
   }
 

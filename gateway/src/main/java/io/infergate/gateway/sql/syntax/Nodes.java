@@ -81,6 +81,10 @@ public final class Nodes {
     return expression("OPERATOR", "OPERATOR_COALESCE").set("children", array(value, otherwise));
   }
 
+  public static ObjectNode plus(ObjectNode left, ObjectNode right) {
+    return call("+", left, right).put("is_operator", true);
+  }
+
   public static ObjectNode equal(ObjectNode left, ObjectNode right) {
     ObjectNode comparison = expression("COMPARISON", "COMPARE_EQUAL").set("left", left);
     return comparison.set("right", right);
