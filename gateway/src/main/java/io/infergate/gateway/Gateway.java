@@ -9,6 +9,7 @@ import io.infergate.gateway.binding.JarFolder;
 import io.infergate.gateway.call.CallPath;
 import io.infergate.gateway.config.Config;
 import io.infergate.gateway.config.Configuration;
+import io.infergate.gateway.config.UserFiles;
 import io.infergate.gateway.function.Catalogue;
 import io.infergate.gateway.server.Server;
 import io.infergate.models.HostSettings;
@@ -109,17 +110,10 @@ public final class Gateway implements AutoCloseable {
         cache
             .folder(
                 builder.cachesOnDisk
-                    ? Optional.of(userCache(builder.environment))
+                    ? Optional.of(UserFiles.cache(builder.environment))
                     : Optional.empty())
             .map(folder -> new HostSettings.Disk(folder, (long) cache.diskMib() << 20));
     return new HostSettings(specs, cache.entries(), disk.orElse(null), builder.environment);
-  }
-
-  private static Path userCache(Map<String, String> environment) {
-    String caches = environment.getOrDefault("XDG_CACHE_HOME", "");
-    return caches.isEmpty()
-        ? Path.of(System.getProperty("user.home"), ".cache", "infergate")
-        : Path.of(caches, "infergate");
   }
 
   /**

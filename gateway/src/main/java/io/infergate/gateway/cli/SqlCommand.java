@@ -70,7 +70,7 @@ final class SqlCommand implements Callable<Integer> {
     boolean readsInput = query == null && file == null;
     boolean isInteractive = readsInput && Ttys.isInput();
     String script = isInteractive || (file == null && !readsInput) ? "" : readScript();
-    try (Gateway gateway = config.gateway().build();
+    try (Gateway gateway = config.gateway().cacheOnDisk().build();
         RemoteGateway remote =
             server == null ? null : new RemoteGateway(server, gateway.config().auth().token())) {
       Catalogue catalogue = remote == null ? gateway.catalogue() : remote.catalogue();
@@ -80,7 +80,7 @@ final class SqlCommand implements Callable<Integer> {
             new Runner(session, format.printer(console, gateway.models()::pictures), console);
         if (isInteractive) {
           try (Terminal terminal = Shell.systemTerminal()) {
-            new Shell(session, runner).run(terminal, UserFiles.history());
+            new Shell(session, runner).run(terminal, UserFiles.history(System.getenv()));
           }
         } else if (!runner.run(script, Objects.toString(file, "stdin"), false)
             || (query != null && !runner.run(query, null, false))) {

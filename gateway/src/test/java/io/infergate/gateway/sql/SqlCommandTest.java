@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,6 +24,12 @@ class SqlCommandTest {
   private record Outcome(int status, String out, String err) {}
 
   @TempDir private Path folder;
+  private Path config;
+
+  @BeforeEach
+  void leaveTheUsersCacheAlone() throws IOException {
+    config = Files.writeString(folder.resolve("config.yaml"), "cache: {dir: none}");
+  }
 
   @Test
   void theDemoFindsTheObjectsAndTheCaptions() throws IOException {
@@ -167,10 +174,12 @@ class SqlCommandTest {
     return script.replace("'samples/", "'" + ROOT + "/samples/");
   }
 
-  private static Outcome sql(String... arguments) {
+  private Outcome sql(String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    String[] all = Stream.concat(Stream.of("sql"), Stream.of(arguments)).toArray(String[]::new);
+    String[] all =
+        Stream.concat(Stream.of("sql", "--config", config.toString()), Stream.of(arguments))
+            .toArray(String[]::new);
     int status = Main.run(new PrintWriter(out), new PrintWriter(err), all);
     return new Outcome(status, out.toString(), err.toString());
   }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class CApi {
   private static final NativeLibrary LIBRARY =
       NativeLibrary.getInstance(
-          LibraryFile.in(UserFiles.cache()).toString(),
+          LibraryFile.in(UserFiles.cache(System.getenv())).toString(),
           Map.of(Library.OPTION_STRING_ENCODING, UTF_8.name()));
 
   /** {@code ERROR_QUERY_EXECUTOR}, which SQL's TRY does not swallow. */
