@@ -1,9 +1,14 @@
 package io.infergate.models.engine;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -15,6 +20,10 @@ final class Allocator {
   private static final int M_MMAP_MAX = -4;
   // A thread's arena grows by heaps of this size, and unmaps an empty one unless padded by as much.
   private static final int HEAP_BYTES = 64 << 20;
+  private static final long SLACK_BYTES = 400 << 20;
+  private static final Pattern RESIDENT = Pattern.compile("RssAnon:\\s*(\\d+) kB");
+
+  private static long leanBytes;
 
   private Allocator() {}
 
@@ -28,8 +37,30 @@ final class Allocator {
   }
 
   /** For after work whose scratch memory is unlikely to be used again. */
-  static void releaseFreedMemory() {
+  static synchronized void releaseFreedMemory() {
     call("malloc_trim", 0L);
+    leanBytes = residentBytes();
+  }
+
+  /**
+   * For after a pass. Pictures differ in size, so the blocks that one leaves behind may not fit the
+   * next, and pile up. Releasing them after every pass would cost a twentieth of its time.
+   */
+  static synchronized void releaseIfSwollen() {
+    long resident = residentBytes();
+    leanBytes = Math.min(leanBytes, resident);
+    if (resident > leanBytes + SLACK_BYTES) {
+      releaseFreedMemory();
+    }
+  }
+
+  private static long residentBytes() {
+    try {
+      Matcher line = RESIDENT.matcher(Files.readString(Path.of("/proc/self/status"), ISO_8859_1));
+      return line.find() ? Long.parseLong(line.group(1)) << 10 : 0;
+    } catch (IOException e) {
+      return 0; // Not Linux, so there is nothing to tune.
+    }
   }
 
   private static void call(String function, Object... arguments) {

@@ -15,9 +15,6 @@ import java.util.stream.IntStream;
 
 /** A network with its weights loaded. Any number of threads may run it, until it is closed. */
 public final class Program implements AutoCloseable {
-  // Large pictures differ in size, so the blocks that one leaves behind seldom fit the next.
-  private static final int LARGE_ROW_BYTES = 1 << 20;
-
   private final Path file;
   private final Script script;
   private final IValue constants;
@@ -48,9 +45,7 @@ public final class Program implements AutoCloseable {
     try (Call call = new Call(threads)) {
       all = call.tensor(call.run(script, "forward", call.batch(rows), constants)).toFloatArray();
     }
-    if (rows.get(0).bytes().length > LARGE_ROW_BYTES) {
-      Allocator.releaseFreedMemory();
-    }
+    Allocator.releaseIfSwollen();
     for (float value : all) {
       if (!Float.isFinite(value)) {
         throw unusable("the weights in " + file + " give " + value + "; the file may be damaged");

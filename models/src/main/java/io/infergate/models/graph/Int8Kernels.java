@@ -90,8 +90,9 @@ final class Int8Kernels implements Kernels {
     Tensor tokens = rotate(input.to(FP32));
     Tensor tokenSteps = steps(tokens, GREATEST_INPUT);
     return tokens
-        .apply("torch.mul_(%s, torch.reciprocal(%s))", tokenSteps)
-        .apply("torch.int_repr(torch.quantize_per_tensor(%s, 1.0, %s, 13))", ZERO)
+        .apply("torch.round_(torch.mul_(%s, torch.reciprocal(%s)))", tokenSteps)
+        .to(INT8) // Only this conversion is vectorised. From here, unsigned bytes wrap around.
+        .apply("torch.add_(torch.to(%s, 0), %s)", ZERO)
         .apply(
             "ops.onednn.qlinear_pointwise(%s, 1.0, %s, %s, %s, %s, None, 1.0, 0, 6, %s)",
             ZERO, packed, scales, zeroPoints, OneDnnKernels.fused(Activation.NONE))
