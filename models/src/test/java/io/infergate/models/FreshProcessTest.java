@@ -8,6 +8,7 @@ import io.infergate.api.model.Matcher;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -44,12 +45,30 @@ class FreshProcessTest {
         .noneMatch(name -> name.startsWith("ai.djl.") || name.startsWith("com.sun.jna."));
   }
 
+  @Test
+  void theProcessMayEndInTheMiddleOfAPass(@TempDir Path folder) throws Exception {
+    int status = Fixtures.startJava(folder, Quitter.class).waitFor();
+
+    assertThat(status).as(Files.readString(folder.resolve("output"))).isEqualTo(Quitter.STATUS);
+  }
+
   private static List<String> classesLoadedBy(Class<?> main, Path folder) throws Exception {
     int status = Fixtures.startJava(folder, main).waitFor();
     assertThat(status).as(Files.readString(folder.resolve("output"))).isZero();
     return Files.readAllLines(folder.resolve("classes")).stream()
         .map(line -> line.split(" ", 2)[0])
         .toList();
+  }
+
+  static final class Quitter {
+    static final int STATUS = 7;
+
+    public static void main(String[] arguments) {
+      Matcher matcher = new ModelHost(Fixtures.defaultModels(Precision.EXACT)).matcher("matcher");
+      var results = IntStream.range(0, 1000).mapToObj(n -> matcher.embed(n + " cats")).toList();
+      results.get(30).toCompletableFuture().join();
+      System.exit(STATUS);
+    }
   }
 
   static final class SecondQuery {

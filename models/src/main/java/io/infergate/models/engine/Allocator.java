@@ -2,14 +2,11 @@ package io.infergate.models.engine;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import com.sun.jna.NativeLibrary;
-import com.sun.jna.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.slf4j.LoggerFactory;
 
 /**
  * Tunes glibc's malloc. By default it hands each large block back to the kernel, so every layer of
@@ -29,16 +26,16 @@ final class Allocator {
 
   /** Comes before libtorch loads. */
   static void tune() {
-    call("mallopt", M_MMAP_MAX, 0);
-    call("mallopt", M_TOP_PAD, HEAP_BYTES);
+    Libc.call("mallopt", M_MMAP_MAX, 0);
+    Libc.call("mallopt", M_TOP_PAD, HEAP_BYTES);
     if (Files.exists(Path.of("/sys/kernel/mm/transparent_hugepage"))) {
-      call("setenv", "THP_MEM_ALLOC_ENABLE", "1", 0); // libtorch then asks for huge pages.
+      Libc.call("setenv", "THP_MEM_ALLOC_ENABLE", "1", 0); // libtorch then asks for huge pages.
     }
   }
 
   /** For after work whose scratch memory is unlikely to be used again. */
   static synchronized void releaseFreedMemory() {
-    call("malloc_trim", 0L);
+    Libc.call("malloc_trim", 0L);
     leanBytes = residentBytes();
   }
 
@@ -60,18 +57,6 @@ final class Allocator {
       return line.find() ? Long.parseLong(line.group(1)) << 10 : 0;
     } catch (IOException e) {
       return 0; // Not Linux, so there is nothing to tune.
-    }
-  }
-
-  private static void call(String function, Object... arguments) {
-    try {
-      if (Platform.isLinux()) {
-        NativeLibrary.getInstance(Platform.C_LIBRARY_NAME)
-            .getFunction(function)
-            .invokeInt(arguments);
-      }
-    } catch (LinkageError e) {
-      LoggerFactory.getLogger(Allocator.class).debug("Cannot call {}", function, e);
     }
   }
 }

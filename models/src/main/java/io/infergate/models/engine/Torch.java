@@ -32,6 +32,7 @@ final class Torch {
       }
       Allocator.tune();
       engine = Engine.getEngine("PyTorch");
+      Runtime.getRuntime().addShutdownHook(new Thread(Libc::skipDestructorsAtExit));
     }
     return engine;
   }

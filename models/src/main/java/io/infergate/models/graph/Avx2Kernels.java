@@ -40,8 +40,13 @@ final class Avx2Kernels extends OneDnnKernels {
   }
 
   @Override
-  int winogradChannels() {
-    return 128;
+  public Tensor multiply(Tensor left, Tensor right) {
+    return PLAIN.multiply(left, right);
+  }
+
+  @Override
+  public Tensor attention(Tensor queries, Tensor keys, Tensor values) {
+    return PLAIN.attention(queries, keys, values);
   }
 
   @Override

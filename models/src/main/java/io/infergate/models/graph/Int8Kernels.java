@@ -68,6 +68,11 @@ final class Int8Kernels implements Kernels {
   }
 
   @Override
+  public Tensor multiply(Tensor left, Tensor right) {
+    return others.multiply(left, right);
+  }
+
+  @Override
   public Tensor attention(Tensor queries, Tensor keys, Tensor values) {
     return others.attention(queries, keys, values);
   }

@@ -13,6 +13,11 @@ interface Kernels {
 
   Tensor convolutionOnto(Convolution layer, Tensor image, Tensor residual);
 
+  /** The product of two matrices, of which the second is no weight and so is not packed. */
+  default Tensor multiply(Tensor left, Tensor right) {
+    return left.apply("torch.mm(%s, %s)", right);
+  }
+
   /** On tensors of the shape [batch, heads, tokens, features]. */
   default Tensor attention(Tensor queries, Tensor keys, Tensor values) {
     return queries.apply("torch.scaled_dot_product_attention(%s, %s, %s)", keys, values);

@@ -11,6 +11,11 @@ class OneDnnKernels implements Kernels {
   private static final int TYPICAL_TOKENS = 1024;
   // A layer this narrow costs little, and gives final results such as boxes, which need fp32.
   private static final int FEW_OUTPUTS = 128;
+  // With fewer channels, Winograd's transforms cost more than the products they save.
+  private static final int WINOGRAD_CHANNELS = 128;
+  // The first matrix times the transpose of the second.
+  private static final String PRODUCT =
+      "ops.mkldnn._linear_pointwise(%s, %s, None, " + fused(Activation.NONE) + ")";
 
   private final NumberType type;
 
@@ -45,7 +50,7 @@ class OneDnnKernels implements Kernels {
   @Override
   public Tensor convolution(Convolution layer, Tensor image, Activation activation) {
     // Winograd's method magnifies rounding, which only fp32 can afford.
-    if (type == NumberType.FP32 && Winograd.fits(layer) && layer.inputs() >= winogradChannels()) {
+    if (type == NumberType.FP32 && Winograd.fits(layer) && layer.inputs() >= WINOGRAD_CHANNELS) {
       return PlainKernels.activate(Winograd.convolve(layer, image), activation);
     }
     return image
@@ -68,23 +73,41 @@ class OneDnnKernels implements Kernels {
             fused(Activation.RELU));
   }
 
-  /** PyTorch's fused attention gains nothing from bf16 without AMX, but separate products do. */
+  /** PyTorch's fused attention runs on MKL, and gains nothing from bf16 without AMX. */
   @Override
   public Tensor attention(Tensor queries, Tensor keys, Tensor values) {
-    if (type == NumberType.FP32) {
+    if (type == NumberType.FP32 && keys.length() != Tensor.VARYING) {
       return PLAIN.attention(queries, keys, values);
     }
-    return queries
-        .apply("torch.mul(%1$s, torch.size(%1$s, 3) ** -0.5)")
+    Tensor scaled = queries.apply("torch.mul(%1$s, torch.size(%1$s, 3) ** -0.5)");
+    if (type == NumberType.FP32) {
+      return attentionByHead(scaled, keys, values);
+    }
+    return scaled
         .to(type)
         .apply("torch.matmul(%s, torch.transpose(%s, 2, 3))", keys.to(type))
         .softmax()
         .apply("torch.matmul(%s, %s)", values.to(type));
   }
 
-  /** With fewer channels, Winograd's transforms cost more than the products they save. */
-  int winogradChannels() {
-    return 256;
+  /** MKL, behind PyTorch's own products, runs at a third of this speed on AMD's processors. */
+  @Override
+  public Tensor multiply(Tensor left, Tensor right) {
+    return left.apply(PRODUCT.formatted("%s", "torch.t(%s)"), right);
+  }
+
+  /** One head at a time, so that oneDNN does the products. Only long sequences repay the calls. */
+  private static Tensor attentionByHead(Tensor queries, Tensor keys, Tensor values) {
+    String weights = "torch.softmax(" + PRODUCT.formatted("%1$s[i]", "%2$s[i]") + ", -1)";
+    String head = PRODUCT.formatted(weights, "torch.t(%3$s[i])");
+    String heads = "torch.contiguous(torch.flatten(%s, 0, 1))";
+    return queries
+        .apply(heads)
+        .apply(
+            "torch.stack([" + head + " for i in range(torch.size(%1$s, 0))])",
+            keys.apply(heads),
+            values.apply(heads))
+        .apply("torch.view_as(%s, %s)", queries);
   }
 
   /** The convolution plus a residual that stays as it is. */

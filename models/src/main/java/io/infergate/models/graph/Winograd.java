@@ -73,6 +73,8 @@ final class Winograd {
   /** Applies the matrix along both leading dimensions, in one product. */
   private static Tensor transform(List<?> matrix, Tensor squares) {
     Tensor both = squares.constant(matrix).apply("torch.kron(%1$s, %1$s)");
-    return both.apply("torch.mm(%1$s, torch.reshape(%2$s, [torch.size(%1$s, 1), -1]))", squares);
+    return squares
+        .kernels()
+        .multiply(both, squares.apply("torch.reshape(%s, [torch.size(%s, 1), -1])", both));
   }
 }

@@ -111,6 +111,18 @@ class ProgramTest {
   }
 
   @Test
+  void attentionAgreesOnEveryTargetInABatch() throws IOException {
+    layer("widen", 8, 3);
+    Stream.of("q", "k", "v", "out").forEach(name -> layer("attention." + name + "_proj", 8, 8));
+    assertTargetsAgree(
+        (weights, pixels) -> {
+          Tensor tokens = weights.linear("widen").apply(pixels.toImage(SCALE, SHIFT).toSequence());
+          return weights.attention("attention", 2).addTo(tokens, tokens);
+        },
+        images(3, 5, 2));
+  }
+
+  @Test
   void poolingEqualsAttentionForOneQuery() throws IOException {
     layer("widen", 8, 3);
     Stream.of("q", "k", "v", "out").forEach(name -> layer("attention." + name + "_proj", 8, 8));
