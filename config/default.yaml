@@ -13,8 +13,28 @@ auth:
   anonymous: false
 
 limits:
-  # The largest Flight message, in MiB. Engines cut batches at about 2 MiB, but never a row.
+  # The largest Flight message or HTTP body, in MiB. Engines cut batches at about 2 MiB, but never a row.
   message_mib: 256
+
+# What `numaflow` serves. docs/numaflow.md explains each key.
+numaflow:
+  function:
+  # unary, stream or batch
+  mode: unary
+  # Where the socket and the server-info file go.
+  dir: /var/run/numaflow
+  # Constant arguments by name, such as {text: a dog}.
+  args:
+  # Reads each message as JSON, even where it could be the image or text itself.
+  json: false
+  # Adds a message's other JSON fields to each of its rows. Implies json.
+  keep_input: false
+  # Passes or drops the message itself, as a boolean function decides.
+  filter: false
+  # The result column whose value becomes a tag.
+  tag:
+  # Serves /metrics on this port of `host`.
+  metrics_port:
 
 # A folder of jars with your own functions, and their dependencies.
 functions:

@@ -11,6 +11,7 @@ import io.infergate.gateway.config.Config;
 import io.infergate.gateway.config.Configuration;
 import io.infergate.gateway.config.UserFiles;
 import io.infergate.gateway.function.Catalogue;
+import io.infergate.gateway.numaflow.MapServer;
 import io.infergate.gateway.server.Server;
 import io.infergate.models.HostSettings;
 import io.infergate.models.ModelHost;
@@ -23,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The configured models and functions, wired together. The commands are built on it, and so is any
@@ -46,6 +48,8 @@ public final class Gateway implements AutoCloseable {
   private final Config config;
   private final ModelHost models;
   private final Catalogue catalogue;
+  private final Map<String, Set<String>> modelsByFunction;
+  private final Map<String, String> environment;
   private final CallPath callPath = new CallPath();
 
   private Gateway(Builder builder) {
@@ -59,6 +63,8 @@ public final class Gateway implements AutoCloseable {
     builder.added.forEach(functions::add);
     configuration.checkAllRead();
     this.catalogue = functions.build();
+    this.modelsByFunction = functions.modelsByFunction();
+    this.environment = builder.environment;
   }
 
   public static Builder builder() {
@@ -68,6 +74,18 @@ public final class Gateway implements AutoCloseable {
   /** Starts listening, and loading the models marked {@code preload}. */
   public Server serve() {
     return Server.start(config, catalogue, callPath, models::preload);
+  }
+
+  /**
+   * Serves {@code numaflow.function} to Numaflow. Returns once the models that it uses are warm.
+   */
+  public MapServer serveNumaflow() {
+    return MapServer.start(
+        config,
+        catalogue,
+        callPath,
+        environment,
+        function -> models.load(modelsByFunction.getOrDefault(function.name(), Set.of())));
   }
 
   public Config config() {

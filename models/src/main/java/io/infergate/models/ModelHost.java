@@ -11,6 +11,7 @@ import io.infergate.models.engine.Isolation;
 import io.infergate.models.graph.Target;
 import io.infergate.models.image.Painter;
 import io.infergate.models.schedule.Scheduler;
+import java.util.Collection;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -49,11 +50,17 @@ public final class ModelHost implements Models, AutoCloseable {
 
   /** Loads and warms the models marked for it. After a failure it may be called again. */
   public CompletableFuture<Void> preload() {
-    return CompletableFuture.allOf(
+    return load(
         settings.models().entrySet().stream()
             .filter(entry -> entry.getValue().preload())
-            .map(entry -> model(entry.getKey()).warmUp())
-            .toArray(CompletableFuture<?>[]::new));
+            .map(Map.Entry::getKey)
+            .toList());
+  }
+
+  /** Loads and warms these models, whether they are marked for it or not. */
+  public CompletableFuture<Void> load(Collection<String> names) {
+    return CompletableFuture.allOf(
+        names.stream().map(name -> model(name).warmUp()).toArray(CompletableFuture<?>[]::new));
   }
 
   /** Downloads every model's files, and loads none. */

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the {@link Udf} methods of objects and classes into a catalogue. */
@@ -24,6 +25,7 @@ public final class CatalogueBuilder {
   private final TypeBinder types;
   private final List<SqlFunction> functions = new ArrayList<>();
   private final Map<String, Method> methodsByName = new HashMap<>();
+  private final Map<String, Set<String>> modelsByFunction = new HashMap<>();
 
   /** For functions that need neither models nor settings. */
   public CatalogueBuilder() {
@@ -38,7 +40,9 @@ public final class CatalogueBuilder {
 
   /** Adds the annotated methods of an object, or of a class after constructing it. */
   public CatalogueBuilder add(Object objectOrClass) {
-    Object target = objectOrClass instanceof Class<?> type ? construct(type) : objectOrClass;
+    ModelNames models = new ModelNames();
+    Object target =
+        objectOrClass instanceof Class<?> type ? construct(type, models) : objectOrClass;
     MethodBinder binder = new MethodBinder(target, types);
     for (Method method : annotatedMethods(target.getClass())) {
       SqlFunction function = binder.bind(method);
@@ -49,8 +53,14 @@ public final class CatalogueBuilder {
                 .formatted(Names.of(method), function.name(), Names.of(earlier)));
       }
       functions.add(function);
+      modelsByFunction.put(function.name(), models.asked());
     }
     return this;
+  }
+
+  /** For each function, the names of the models that its class's constructor asked for. */
+  public Map<String, Set<String>> modelsByFunction() {
+    return Map.copyOf(modelsByFunction);
   }
 
   public Catalogue build() {
@@ -76,7 +86,7 @@ public final class CatalogueBuilder {
     return methods;
   }
 
-  private Object construct(Class<?> type) {
+  private Object construct(Class<?> type, ModelNames names) {
     Constructor<?>[] constructors =
         type.getConstructors().length > 0 ? type.getConstructors() : type.getDeclaredConstructors();
     Constructor<?> constructor =
@@ -89,7 +99,10 @@ public final class CatalogueBuilder {
                         type.getName()
                             + " needs a constructor that takes only Models, Settings or nothing"));
     @Nullable Object[] arguments =
-        Arrays.stream(constructor.getParameterTypes()).map(services::get).toArray();
+        Arrays.stream(constructor.getParameterTypes())
+            .map(services::get)
+            .map(service -> service instanceof Models models ? names.watch(models) : service)
+            .toArray();
     try {
       return Invoker.of(constructor).call(arguments);
     } catch (RuntimeException | LinkageError e) {

@@ -69,9 +69,14 @@ public final class Call implements AutoCloseable {
    */
   public CompletableFuture<RowPages> submitForRows(
       List<? extends ValueVector> vectors, int from, int count) {
+    return submitForRows(read(vectors, from, count), count);
+  }
+
+  /** The same, on columns of canonical values. */
+  public CompletableFuture<RowPages> submitForRows(List<@Nullable Object[]> columns, int count) {
     long firstRow = rowsSubmitted.getAndAdd(count);
     OpenStreams lazily = policy == FailurePolicy.FAIL_CALL ? streams : null;
-    return evaluate(read(vectors, from, count), count, firstRow, lazily)
+    return evaluate(columns, count, firstRow, lazily)
         .thenApply(outcomes -> new RowPages(this, streams, firstRow, outcomes));
   }
 
@@ -100,8 +105,13 @@ public final class Call implements AutoCloseable {
       LOG.debug("{} failed", form.name(), failure);
     }
     String where = failure.fault().isOfRow() ? " failed on row " + (row + 1) : " failed";
-    return new UdfException(
-        failure.fault(), form.name() + where + ": " + failure.getMessage(), failure);
+    UdfException described =
+        new UdfException(
+            failure.fault(), form.name() + where + ": " + failure.getMessage(), failure);
+    if (failure.fault().isOfRow()) {
+      described.addSuppressed(new FailedRow(row + 1, failure));
+    }
+    return described;
   }
 
   private CompletableFuture<Answers> submitUnboxed(UnboxedEvaluation evaluation) {

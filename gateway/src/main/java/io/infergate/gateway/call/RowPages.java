@@ -3,6 +3,7 @@ package io.infergate.gateway.call;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.arrow.ColumnWriter;
+import io.infergate.gateway.function.Lane;
 import io.infergate.gateway.type.SqlType;
 import io.infergate.gateway.type.Values;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +72,37 @@ public final class RowPages {
             failure -> {
               throw call.describe(firstRow + row, UdfException.from(failure, Fault.FUNCTION));
             });
+  }
+
+  /** Gives {@code sink} each page, none of them empty, and awaits it before reading the next. */
+  public CompletableFuture<Void> forEach(
+      int mostRows, Function<Page, CompletableFuture<Void>> sink) {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    feed(mostRows, sink, done);
+    return done;
+  }
+
+  /** Completes {@code done} instead of returning a chain, which would grow with the stream. */
+  private void feed(
+      int mostRows, Function<Page, CompletableFuture<Void>> sink, CompletableFuture<Void> done) {
+    var unused =
+        next(mostRows)
+            .thenComposeAsync(
+                page ->
+                    page.size() == 0
+                        ? CompletableFuture.completedFuture(false)
+                        : sink.apply(page).thenApply(taken -> true),
+                Lane.THREADS)
+            .whenComplete(
+                (more, failure) -> {
+                  if (failure != null) {
+                    done.completeExceptionally(failure);
+                  } else if (more) {
+                    feed(mostRows, sink, done);
+                  } else {
+                    done.complete(null);
+                  }
+                });
   }
 
   private Page read(int mostRows) {

@@ -3,6 +3,7 @@ package io.infergate.gateway.cli;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.binding.DefinitionException;
 import io.infergate.gateway.config.ConfigException;
+import io.infergate.gateway.numaflow.Vertex;
 import io.infergate.gateway.sql.duckdb.SqlException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -20,6 +21,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       SqlCommand.class,
       ServeCommand.class,
+      NumaflowCommand.class,
       DdlCommand.class,
       FunctionsCommand.class,
       PullCommand.class
@@ -30,7 +32,8 @@ public final class Main {
   public static void main(String[] arguments) {
     PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
     PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
-    System.exit(run(out, err, arguments));
+    boolean isVertex = arguments.length == 0 && Vertex.isContainer(System.getenv());
+    System.exit(isVertex ? run(out, err, "numaflow") : run(out, err, arguments));
   }
 
   /** Runs a command and returns its exit status. */

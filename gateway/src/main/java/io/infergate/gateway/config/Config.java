@@ -11,6 +11,7 @@ public record Config(
     int port,
     Auth auth,
     Limits limits,
+    Numaflow numaflow,
     Optional<Path> functions,
     Precision precision,
     Cache cache,
@@ -48,6 +49,30 @@ public record Config(
   public enum Precision {
     EXACT,
     FAST
+  }
+
+  /** What {@code infergate numaflow} serves, and how. */
+  public record Numaflow(
+      Optional<String> function,
+      Mode mode,
+      Path dir,
+      Map<String, String> args,
+      boolean json,
+      boolean keepInput,
+      boolean filter,
+      Optional<String> tag,
+      Optional<Integer> metricsPort) {
+    public Numaflow {
+      int port = metricsPort.orElse(0);
+      require(port >= 0 && port <= 65_535, "metrics_port must be from 0 to 65535");
+    }
+
+    /** Numaflow's three ways to call a map. */
+    public enum Mode {
+      UNARY,
+      STREAM,
+      BATCH
+    }
   }
 
   /** What the models remember. */

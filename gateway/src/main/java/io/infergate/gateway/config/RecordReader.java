@@ -106,6 +106,9 @@ final class RecordReader {
             .forEach(
                 (name, item) ->
                     map.put(String.valueOf(name), value(child(key, name), item, inner)));
+        if (inner == String.class) {
+          addOverrides(key, map);
+        }
         return Collections.unmodifiableMap(map);
       }
       if (generic.getRawType() == List.class) {
@@ -115,6 +118,24 @@ final class RecordReader {
       return plain.isRecord() ? read(key, tree, plain) : scalar(key, tree, plain);
     }
     throw new ConfigException(key + " cannot be read as " + type.getTypeName());
+  }
+
+  /** A map of texts can gain entries from the environment, in lower case, and from flags. */
+  private void addOverrides(String key, Map<String, Object> map) {
+    String variables = variable(key) + "_";
+    environment.forEach(
+        (name, text) -> {
+          if (name.startsWith(variables) && knownVariables.add(name) && !text.isEmpty()) {
+            map.put(name.substring(variables.length()).toLowerCase(Locale.ROOT), text);
+          }
+        });
+    flags.forEach(
+        (name, text) -> {
+          if (name.startsWith(key + ".")) {
+            knownVariables.add(variable(name));
+            map.put(name.substring(key.length() + 1), text);
+          }
+        });
   }
 
   private List<Object> list(String key, @Nullable Object tree, Type element) {

@@ -27,46 +27,21 @@ record TableReply(Call call, Output output, List<Field> fields) implements Reply
     CompletableFuture<RowPages> pages = call.submitForRows(arguments, from, count);
     return earlier
         .thenCompose(unused -> pages)
-        .thenCompose(
-            rows -> {
-              CompletableFuture<Void> done = new CompletableFuture<>();
-              sendRest(rows, done);
-              return done;
-            });
+        .thenCompose(rows -> rows.forEach(PAGE_ROWS, this::sendInTurn));
   }
 
-  /** Completes {@code done} instead of returning a chain, which would grow with the stream. */
-  private void sendRest(RowPages pages, CompletableFuture<Void> done) {
-    var unused =
-        pages
-            .next(PAGE_ROWS)
-            .thenComposeAsync(this::send, output.executor())
-            .whenComplete(
-                (more, failure) -> {
-                  if (failure != null) {
-                    done.completeExceptionally(failure);
-                  } else if (more) {
-                    sendRest(pages, done);
-                  } else {
-                    done.complete(null);
-                  }
-                });
+  private CompletableFuture<Void> sendInTurn(RowPages.Page page) {
+    return CompletableFuture.completedFuture(page).thenComposeAsync(this::send, output.executor());
   }
 
-  /** An empty page is the end, and is never sent: RisingWave cannot take a batch with no rows. */
-  private CompletableFuture<Boolean> send(RowPages.Page page) {
-    if (page.size() == 0) {
-      return CompletableFuture.completedFuture(false);
-    }
-    return output
-        .sendBatch(
-            fields,
-            page.size(),
-            vectors -> {
-              new ColumnWriter(Scalar.INT, vectors.get(0))
-                  .write(page.size(), row -> Math.toIntExact(page.inputRows().get(row)));
-              page.write(vectors.get(1));
-            })
-        .thenApply(unused -> true);
+  private CompletableFuture<Void> send(RowPages.Page page) {
+    return output.sendBatch(
+        fields,
+        page.size(),
+        vectors -> {
+          new ColumnWriter(Scalar.INT, vectors.get(0))
+              .write(page.size(), row -> Math.toIntExact(page.inputRows().get(row)));
+          page.write(vectors.get(1));
+        });
   }
 }

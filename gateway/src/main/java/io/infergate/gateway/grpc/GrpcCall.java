@@ -31,6 +31,8 @@ import org.slf4j.LoggerFactory;
  * complete. However the call ends, its {@link #caller} leaves and unread messages are released.
  */
 public final class GrpcCall {
+  public static final int PREFIX_BYTES = Deframer.PREFIX_BYTES;
+
   private static final Logger LOG = LoggerFactory.getLogger(GrpcCall.class);
   private static final PercentEscaper STATUS_TEXT = new PercentEscaper(" -_.,:;'()[]<>/=", false);
   // Clients drop a call whose trailers pass 8 KiB, and escaping can make a character 9 bytes.
@@ -64,7 +66,12 @@ public final class GrpcCall {
 
   /** A buffer for an outgoing message of this size, positioned after gRPC's prefix. */
   public static ByteBuffer frame(int size) {
-    return ByteBuffer.allocate(Deframer.PREFIX_BYTES + size).put((byte) 0).putInt(size);
+    return prefix(ByteBuffer.allocate(PREFIX_BYTES + size), size);
+  }
+
+  /** Starts a message of this size in a buffer, which may hold several for one write. */
+  public static ByteBuffer prefix(ByteBuffer frames, int size) {
+    return frames.put((byte) 0).putInt(size);
   }
 
   public Caller caller() {

@@ -1,22 +1,24 @@
 package io.infergate.gateway.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.infergate.gateway.config.Config;
 import io.infergate.gateway.flight.FlightService;
 import io.infergate.gateway.grpc.GrpcCall;
 import io.infergate.gateway.grpc.GrpcStatus;
+import io.infergate.gateway.http.HttpApi;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
-import java.security.MessageDigest;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** Sends each request on the one port to Flight or to the health checks. */
-record Routes(Config config, FlightService flight, BufferAllocator allocator, Readiness readiness)
+/** Sends each request on the one port to Flight, the JSON API or the health checks. */
+record Routes(
+    Config config,
+    FlightService flight,
+    HttpApi http,
+    BufferAllocator allocator,
+    Readiness readiness)
     implements Handler<HttpServerRequest> {
-  private static final String BEARER = "Bearer ";
 
   @Override
   public void handle(HttpServerRequest request) {
@@ -30,32 +32,23 @@ record Routes(Config config, FlightService flight, BufferAllocator allocator, Re
         Optional<String> obstacle = readiness.obstacle();
         reply(request, obstacle.isEmpty() ? 200 : 503, obstacle.orElse("ready"));
       }
-      default ->
-          reply(request, 404, "this port serves Arrow Flight, /health/live and /health/ready");
+      default -> json(request);
     }
   }
 
   private void grpc(HttpServerRequest request) {
     GrpcCall call = new GrpcCall(request, allocator, config.limits().messageMib());
-    if (isAuthorized(request)) {
+    if (new Access(config).isAuthorized(request)) {
       flight.handle(request.path(), call);
     } else {
-      call.end(
-          GrpcStatus.UNAUTHENTICATED,
-          "send the gateway's auth.token in the header 'authorization: Bearer TOKEN'");
+      call.end(GrpcStatus.UNAUTHENTICATED, Access.SEND_TOKEN);
     }
   }
 
-  private boolean isAuthorized(HttpServerRequest request) {
-    Optional<String> token = config.auth().token();
-    if (token.isEmpty()) {
-      return true;
-    }
-    String header = request.getHeader("authorization");
-    return header != null
-        && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
-        && MessageDigest.isEqual(
-            header.substring(BEARER.length()).getBytes(UTF_8), token.get().getBytes(UTF_8));
+  private void json(HttpServerRequest request) {
+    new Access(config)
+        .refusal(request)
+        .ifPresentOrElse(refusal -> refusal.send(request), () -> http.handle(request));
   }
 
   private static void reply(HttpServerRequest request, int status, String text) {

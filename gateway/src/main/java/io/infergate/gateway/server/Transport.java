@@ -1,0 +1,64 @@
+package io.infergate.gateway.server;
+
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.impl.ConnectionBase;
+
+/** Vert.x as every listener of the gateway sets it up. */
+public final class Transport {
+  /** How long calls in flight get to finish at shutdown. Kubernetes kills after 30. */
+  public static final int GRACE_SECONDS = 25;
+
+  private static final int STREAM_WINDOW_BYTES = 1 << 20;
+  private static final int FRAME_BYTES = 1 << 16;
+  private static final int READ_BYTES = 1 << 19;
+  private static final int MOST_STREAMS = 1024;
+
+  private Transport() {}
+
+  public static Vertx vertx(int eventLoops) {
+    return Vertx.vertx(
+        new VertxOptions()
+            .setEventLoopPoolSize(eventLoops)
+            .setFileSystemOptions(
+                new FileSystemOptions()
+                    .setClassPathResolvingEnabled(false)
+                    .setFileCachingEnabled(false)));
+  }
+
+  public static HttpServer httpServer(Vertx vertx) {
+    HttpServerOptions options =
+        new HttpServerOptions()
+            .setInitialSettings(
+                new Http2Settings()
+                    .setInitialWindowSize(STREAM_WINDOW_BYTES)
+                    .setMaxFrameSize(FRAME_BYTES)
+                    .setMaxConcurrentStreams(MOST_STREAMS))
+            // Paused streams must never use up the window that their connection shares.
+            .setHttp2ConnectionWindowSize(Integer.MAX_VALUE)
+            // A cancelled query resets all of its exchanges at once.
+            .setHttp2RstFloodMaxRstFramePerWindow(100_000);
+    return vertx.createHttpServer(options).connectionHandler(Transport::readInBulk);
+  }
+
+  /** Vert.x has no options for Netty's small reads, nor for its copying them into one buffer. */
+  private static void readInBulk(HttpConnection connection) {
+    Channel channel = ((ConnectionBase) connection).channel();
+    channel
+        .config()
+        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 16_384, READ_BYTES));
+    Http2ConnectionHandler http2 = channel.pipeline().get(Http2ConnectionHandler.class);
+    if (http2 != null) {
+      http2.setCumulator(ByteToMessageDecoder.COMPOSITE_CUMULATOR);
+    }
+  }
+}
