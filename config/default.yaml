@@ -43,6 +43,23 @@ functions:
 # A model may have a `precision` of its own.
 precision: exact
 
+images:
+  # The prefixes under which images and videos may be read by location, such as
+  # [/data/photos, "https://cdn.example.org/photos", "s3://bucket/photos"]. `sql` may also read any
+  # file of this machine.
+  allow: []
+  # The longest that one attempt to fetch an image may take.
+  timeout_seconds: 30
+  s3:
+    # For a store other than AWS, such as http://minio:9000.
+    endpoint:
+    region: us-east-1
+    access_key:
+    secret_key:
+    # Without those keys: `environment` reads AWS_ACCESS_KEY_ID and its companions. `ambient` is the
+    # AWS SDK's whole chain, which also asks profiles and the instance's metadata service.
+    credentials: environment
+
 cache:
   # How many results each model keeps in memory, for images and for texts.
   entries: 100000

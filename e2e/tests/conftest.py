@@ -25,6 +25,7 @@ def config(tmp_path_factory):
         threading.Thread(target=stock.serve_forever, daemon=True).start()
         file = folder / "infergate.yaml"
         file.write_text(f"functions: {folder}\nsettings: {{stock: {{url: 'http://127.0.0.1:{stock.server_port}/'}}}}\n")
+        file.write_text(f"{file.read_text()}images: {{allow: [samples/photos, {tmp_path_factory.getbasetemp()}]}}\n")
         yield str(file)
         stock.shutdown()
 

@@ -20,17 +20,20 @@ CREATE TABLE text_table AS FROM 'samples/captions.csv';
 """
 
 
-def infergate(*arguments, **environment):
+def infergate(*arguments, fails=False, **environment):
+    """A command's output or, if it is meant to fail, its message."""
     done = subprocess.run(
         [ROOT / "infergate", *arguments], cwd=ROOT, env=ENVIRONMENT | environment, capture_output=True, encoding="utf-8"
     )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    assert bool(done.returncode) == fails, done.stderr
+    return done.stderr if fails else done.stdout
 
 
-def sql(script, *options):
+def sql(script, *options, **environment):
     """The rows of each statement that returns any, from `infergate sql`."""
-    return [json.loads(line) for line in infergate("sql", "--format", "json", *options, script).splitlines()]
+    return [
+        json.loads(line) for line in infergate("sql", "--format", "json", *options, script, **environment).splitlines()
+    ]
 
 
 @contextmanager

@@ -1,9 +1,13 @@
 package io.infergate.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.infergate.api.Videos;
 import io.infergate.builtin.ArithmeticFunctions;
 import io.infergate.builtin.DetectionFunctions;
 import io.infergate.builtin.ImageFunctions;
 import io.infergate.builtin.MatchFunctions;
+import io.infergate.builtin.VideoFunctions;
 import io.infergate.gateway.binding.CatalogueBuilder;
 import io.infergate.gateway.binding.JarFolder;
 import io.infergate.gateway.call.CallPath;
@@ -12,7 +16,10 @@ import io.infergate.gateway.config.Configuration;
 import io.infergate.gateway.config.UserFiles;
 import io.infergate.gateway.function.Catalogue;
 import io.infergate.gateway.numaflow.MapServer;
+import io.infergate.gateway.location.Locations;
+import io.infergate.gateway.location.Memory;
 import io.infergate.gateway.server.Server;
+import io.infergate.gateway.video.FfmpegVideos;
 import io.infergate.models.HostSettings;
 import io.infergate.models.ModelHost;
 import io.infergate.models.ModelSpec;
@@ -43,21 +50,26 @@ public final class Gateway implements AutoCloseable {
           ArithmeticFunctions.class,
           DetectionFunctions.class,
           ImageFunctions.class,
-          MatchFunctions.class);
+          MatchFunctions.class,
+          VideoFunctions.class);
 
   private final Config config;
   private final ModelHost models;
   private final Catalogue catalogue;
   private final Map<String, Set<String>> modelsByFunction;
   private final Map<String, String> environment;
-  private final CallPath callPath = new CallPath();
+  private final CallPath callPath;
 
   private Gateway(Builder builder) {
     Configuration configuration =
         new Configuration(builder.file, builder.environment, builder.flags);
     this.config = configuration.config();
     this.models = new ModelHost(hostSettings(config, builder));
-    CatalogueBuilder functions = new CatalogueBuilder(models, configuration);
+    Locations locations = new Locations(config.images(), builder.readsOwnFiles, memory(models));
+    this.callPath = new CallPath(locations::image);
+    CatalogueBuilder functions =
+        new CatalogueBuilder(models, configuration)
+            .offer(Videos.class, new FfmpegVideos(locations));
     BUILT_IN.forEach(functions::add);
     config.functions().map(JarFolder::functionClasses).orElse(List.of()).forEach(functions::add);
     builder.added.forEach(functions::add);
@@ -109,6 +121,20 @@ public final class Gateway implements AutoCloseable {
     models.close();
   }
 
+  private static Memory memory(ModelHost models) {
+    return new Memory() {
+      @Override
+      public Optional<String> recall(String key) {
+        return models.disk().map(disk -> disk.get(key)).map(note -> new String(note, UTF_8));
+      }
+
+      @Override
+      public void note(String key, String value) {
+        models.disk().ifPresent(disk -> disk.put(key, value.getBytes(UTF_8)));
+      }
+    };
+  }
+
   private static HostSettings hostSettings(Config config, Builder builder) {
     Map<String, ModelSpec> specs = new LinkedHashMap<>();
     config
@@ -144,6 +170,7 @@ public final class Gateway implements AutoCloseable {
     private Map<String, String> environment = System.getenv();
 
     private boolean cachesOnDisk;
+    private boolean readsOwnFiles;
 
     private Builder() {}
 
@@ -173,6 +200,12 @@ public final class Gateway implements AutoCloseable {
     /** Stands in for the process's environment. */
     public Builder environment(Map<String, String> variables) {
       environment = variables;
+      return this;
+    }
+
+    /** Lets functions read any file of this machine. It is for a user's own queries only. */
+    public Builder readOwnFiles() {
+      readsOwnFiles = true;
       return this;
     }
 

@@ -13,6 +13,7 @@ import io.infergate.models.image.Painter;
 import io.infergate.models.schedule.Scheduler;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -66,6 +67,11 @@ public final class ModelHost implements Models, AutoCloseable {
   /** Downloads every model's files, and loads none. */
   public void pull() {
     models.values().forEach(model -> model.loader().pull());
+  }
+
+  /** The disk cache, if there is one. */
+  public Optional<DiskCache> disk() {
+    return Optional.ofNullable(disk);
   }
 
   /** Counters by model name. */

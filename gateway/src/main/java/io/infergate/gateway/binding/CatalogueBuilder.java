@@ -38,6 +38,12 @@ public final class CatalogueBuilder {
     services.put(Settings.class, settings);
   }
 
+  /** Lets the classes that are added from now on ask for this in their constructors. */
+  public <T> CatalogueBuilder offer(Class<T> type, T service) {
+    services.put(type, service);
+    return this;
+  }
+
   /** Adds the annotated methods of an object, or of a class after constructing it. */
   public CatalogueBuilder add(Object objectOrClass) {
     ModelNames models = new ModelNames();
@@ -46,14 +52,8 @@ public final class CatalogueBuilder {
     MethodBinder binder = new MethodBinder(target, types);
     for (Method method : annotatedMethods(target.getClass())) {
       SqlFunction function = binder.bind(method);
-      Method earlier = methodsByName.putIfAbsent(function.name(), method);
-      if (earlier != null) {
-        throw new DefinitionException(
-            "%s: the name %s is taken by %s"
-                .formatted(Names.of(method), function.name(), Names.of(earlier)));
-      }
-      functions.add(function);
-      modelsByFunction.put(function.name(), models.asked());
+      register(function, method, models);
+      function.urlTwin().ifPresent(twin -> register(twin, method, models));
     }
     return this;
   }
@@ -65,6 +65,17 @@ public final class CatalogueBuilder {
 
   public Catalogue build() {
     return new Catalogue(functions);
+  }
+
+  private void register(SqlFunction function, Method method, ModelNames models) {
+    Method earlier = methodsByName.putIfAbsent(function.name(), method);
+    if (earlier != null) {
+      throw new DefinitionException(
+          "%s: the name %s is taken by %s"
+              .formatted(Names.of(method), function.name(), Names.of(earlier)));
+    }
+    functions.add(function);
+    modelsByFunction.put(function.name(), models.asked());
   }
 
   private static List<Method> annotatedMethods(Class<?> type) {
@@ -97,7 +108,7 @@ public final class CatalogueBuilder {
                 () ->
                     new DefinitionException(
                         type.getName()
-                            + " needs a constructor that takes only Models, Settings or nothing"));
+                            + " needs a constructor that takes only Models, Settings, Videos or nothing"));
     @Nullable Object[] arguments =
         Arrays.stream(constructor.getParameterTypes())
             .map(services::get)

@@ -28,10 +28,12 @@ public final class Call implements AutoCloseable {
   private final Caller caller;
   private final FailurePolicy policy;
   private final SkippedRows skipped;
+  private final Locator locator;
   private final OpenStreams streams = new OpenStreams();
   private final AtomicLong rowsSubmitted = new AtomicLong();
 
-  Call(Form form, Caller caller, FailurePolicy policy, SkippedRows skipped) {
+  Call(Form form, Caller caller, FailurePolicy policy, SkippedRows skipped, Locator locator) {
+    this.locator = locator;
     this.form = form;
     this.caller = caller;
     this.policy = policy;
@@ -147,7 +149,7 @@ public final class Call implements AutoCloseable {
                 : null;
     CompletableFuture<@Nullable Object[]> outcomes =
         Preparations.evaluate(
-            form.function(), columns, count, new Evaluation.Scope(caller, judge, lazily));
+            form.function(), columns, count, new Evaluation.Scope(caller, locator, judge, lazily));
     return policy == FailurePolicy.SKIP_ROW
         ? outcomes.thenApply(all -> skipFailures(firstRow, all))
         : outcomes;

@@ -1,6 +1,8 @@
 package io.infergate.gateway.call;
 
 import io.infergate.api.Caller;
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
 import io.infergate.gateway.function.Form;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -9,6 +11,19 @@ import java.util.concurrent.atomic.LongAdder;
 /** The one way from an adapter to a function: Arrow in, Arrow out. */
 public final class CallPath {
   private final Map<String, LongAdder> skippedRows = new ConcurrentHashMap<>();
+  private final Locator locator;
+
+  public CallPath(Locator locator) {
+    this.locator = locator;
+  }
+
+  /** A call path that reads no location. */
+  public CallPath() {
+    this(
+        (location, caller) -> {
+          throw new UdfException(Fault.BAD_INPUT, "no location can be read here");
+        });
+  }
 
   /** Starts a call that fails with its first bad row, unless the form is a {@code try_} twin. */
   public Call open(Form form, Caller caller) {
@@ -27,7 +42,7 @@ public final class CallPath {
 
   private Call open(Form form, Caller caller, FailurePolicy strict) {
     FailurePolicy policy = form.lenient() ? FailurePolicy.SKIP_ROW : strict;
-    return new Call(form, caller, policy, new SkippedRows(counter(form.name())));
+    return new Call(form, caller, policy, new SkippedRows(counter(form.name())), locator);
   }
 
   private LongAdder counter(String name) {

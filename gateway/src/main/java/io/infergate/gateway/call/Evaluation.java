@@ -5,6 +5,7 @@ import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.function.Body;
 import io.infergate.gateway.function.Lane;
+import io.infergate.gateway.function.Parameter;
 import io.infergate.gateway.function.Result.Cardinality;
 import io.infergate.gateway.function.SqlFunction;
 import java.util.ArrayList;
@@ -31,9 +32,16 @@ final class Evaluation {
   }
 
   /** With {@code lazily}, streams are put there unread; without, they are read into lists. */
-  record Scope(Caller caller, Judge judge, @Nullable OpenStreams lazily) {}
+  record Scope(Caller caller, Locator locator, Judge judge, @Nullable OpenStreams lazily) {}
 
   private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+
+  /** A row keeps its place until it is answered, which bounds the images that are read ahead. */
+  private static final Lane FETCHING =
+      new Lane(
+          Math.max(32, 4 * Runtime.getRuntime().availableProcessors()),
+          0,
+          Lane.class.getClassLoader());
 
   private final SqlFunction function;
   private final @Nullable Object[][] columns;
@@ -54,10 +62,9 @@ final class Evaluation {
   static CompletableFuture<@Nullable Object[]> start(
       SqlFunction function, List<@Nullable Object[]> columns, int rows, Scope scope) {
     Evaluation evaluation = new Evaluation(function, columns, rows, scope);
+    int[] located = IntStream.range(0, columns.size()).filter(evaluation::holdsLocations).toArray();
     CompletableFuture<Void> work =
-        function.body() instanceof Body.PerRow body
-            ? evaluation.rowByRow(body)
-            : evaluation.inBulk((Body.PerBatch) function.body());
+        located.length == 0 ? evaluation.call(0, rows) : evaluation.locateAndCall(located);
     var unused = work.whenComplete((done, failure) -> evaluation.finish(failure));
     return evaluation.result;
   }
@@ -67,12 +74,49 @@ final class Evaluation {
     return function.result().isRows() ? List.of() : null;
   }
 
-  private CompletableFuture<Void> rowByRow(Body.PerRow body) {
+  private boolean holdsLocations(int column) {
+    Parameter parameter = function.parameters().get(column);
+    return parameter.takesImage()
+        && parameter.preparation() == null
+        && Arrays.stream(columns[column]).anyMatch(String.class::isInstance);
+  }
+
+  private CompletableFuture<Void> locateAndCall(int[] located) {
+    return Futures.all(
+        IntStream.range(0, outcomes.length)
+            .mapToObj(row -> FETCHING.run(scope.caller(), () -> locateAndCall(located, row)))
+            .toList());
+  }
+
+  private CompletableFuture<Void> locateAndCall(int[] located, int row) {
+    stopIfUnwanted();
+    if (!needsCall(row)) {
+      return DONE;
+    }
+    for (int i : located) {
+      if (columns[i][row] instanceof String location) {
+        columns[i][row] = scope.locator().image(location, scope.caller());
+      }
+    }
+    // The columns last as long as the batch, and must not keep all of its images.
+    return call(row, row + 1)
+        .thenRun(() -> Arrays.stream(located).forEach(i -> columns[i][row] = null));
+  }
+
+  private CompletableFuture<Void> call(int first, int end) {
+    return function.body() instanceof Body.PerRow body
+        ? rowByRow(body, first, end)
+        : callBatch(
+            (Body.PerBatch) function.body(),
+            IntStream.range(first, end).filter(this::needsCall).toArray());
+  }
+
+  private CompletableFuture<Void> rowByRow(Body.PerRow body, int first, int end) {
     List<CompletableFuture<Void>> tasks = new ArrayList<>();
-    int step = lane.rowsPerTask(outcomes.length);
-    for (int start = 0; start < outcomes.length; start += step) {
+    int step = lane.rowsPerTask(end - first);
+    for (int start = first; start < end; start += step) {
       int from = start;
-      int to = Math.min(outcomes.length, start + step);
+      int to = Math.min(end, start + step);
       tasks.add(lane.run(scope.caller(), () -> callRows(body, from, to)));
     }
     return Futures.all(tasks);
@@ -106,10 +150,6 @@ final class Evaluation {
 
   private CompletableFuture<Void> acceptLater(int row, CompletionStage<?> stage) {
     return outcomeOf(stage).thenAccept(answer -> accept(row, answer));
-  }
-
-  private CompletableFuture<Void> inBulk(Body.PerBatch body) {
-    return callBatch(body, IntStream.range(0, outcomes.length).filter(this::needsCall).toArray());
   }
 
   private CompletableFuture<Void> callBatch(Body.PerBatch body, int[] rows) {

@@ -70,7 +70,7 @@ final class Preparations {
             preparation,
             List.<Object[]>of(distinct),
             count,
-            new Evaluation.Scope(scope.caller(), judge, null))
+            new Evaluation.Scope(scope.caller(), scope.locator(), judge, null))
         .thenApply(
             values -> {
               @Nullable Object[] prepared = new Object[starts.length - 1];

@@ -18,11 +18,14 @@ final class FunctionsCommand implements Runnable {
     PrintWriter out = spec.commandLine().getOut();
     try (Gateway gateway = config.gateway().build()) {
       for (SqlFunction function : gateway.catalogue().functions()) {
-        out.println(function.signature());
-        out.print(function.description().indent(4));
+        if (!function.isUrlTwin()) {
+          out.println(function.signature());
+          out.print(function.description().indent(4));
+        }
       }
     }
     out.println();
     out.println("Each has a twin, try_NAME, that gives NULL or no rows for a row that fails.");
+    out.println("One that takes an image has another, NAME_url, that takes its location.");
   }
 }

@@ -70,7 +70,7 @@ final class SqlCommand implements Callable<Integer> {
     boolean readsInput = query == null && file == null;
     boolean isInteractive = readsInput && Ttys.isInput();
     String script = isInteractive || (file == null && !readsInput) ? "" : readScript();
-    try (Gateway gateway = config.gateway().cacheOnDisk().build();
+    try (Gateway gateway = config.gateway().cacheOnDisk().readOwnFiles().build();
         RemoteGateway remote =
             server == null ? null : new RemoteGateway(server, gateway.config().auth().token())) {
       Catalogue catalogue = remote == null ? gateway.catalogue() : remote.catalogue();

@@ -2,6 +2,8 @@ package io.infergate.gateway.config;
 
 import io.infergate.api.Default;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -13,6 +15,7 @@ public record Config(
     Limits limits,
     Numaflow numaflow,
     Optional<Path> functions,
+    Images images,
     Precision precision,
     Cache cache,
     Map<String, Model> models) {
@@ -72,6 +75,44 @@ public record Config(
       UNARY,
       STREAM,
       BATCH
+    }
+  }
+
+  /** Which locations may be read, and how. */
+  public record Images(List<String> allow, int timeoutSeconds, S3 s3) {
+    public Images {
+      require(timeoutSeconds >= 1, "timeout_seconds must be at least 1");
+    }
+
+    public Duration timeout() {
+      return Duration.ofSeconds(timeoutSeconds);
+    }
+  }
+
+  /** How to reach S3, or a store like it. */
+  public record S3(
+      Optional<String> endpoint,
+      String region,
+      Optional<String> accessKey,
+      Optional<String> secretKey,
+      Credentials credentials) {
+    public S3 {
+      require(
+          accessKey.isPresent() == secretKey.isPresent(), "set access_key and secret_key together");
+      require(
+          endpoint.orElse("http://x").matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?"),
+          "endpoint looks like https://host:9000");
+    }
+
+    /** Where to look when no key is configured. */
+    public enum Credentials {
+      ENVIRONMENT,
+      AMBIENT
+    }
+
+    @Override
+    public String toString() {
+      return "S3[" + endpoint.orElse(region) + "]";
     }
   }
 

@@ -34,6 +34,7 @@ public final class Lane {
           work -> {
             Thread thread = new Thread(work, "infergate-function");
             thread.setDaemon(true);
+            thread.setContextClassLoader(Lane.class.getClassLoader());
             return thread;
           });
 
@@ -86,6 +87,7 @@ public final class Lane {
             for (Task<?> task = first; task != null; task = admit()) {
               task.run();
             }
+            Thread.currentThread().setContextClassLoader(Lane.class.getClassLoader());
           });
     }
     refuseIfStuck();

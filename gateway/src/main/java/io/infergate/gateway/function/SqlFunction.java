@@ -3,6 +3,7 @@ package io.infergate.gateway.function;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.Optional;
 
 /** A function as every adapter sees it, whatever defined it. */
 public record SqlFunction(
@@ -26,6 +27,23 @@ public record SqlFunction(
   public SqlFunction combiningStep() {
     List<Parameter> prepared = parameters.stream().map(Parameter::prepared).toList();
     return new SqlFunction(name, description, prepared, result, traits, body);
+  }
+
+  /** The twin named {@code NAME_url}, if it takes an image. What is at a location may change. */
+  public Optional<SqlFunction> urlTwin() {
+    Traits changing = new Traits(false, traits.seesNulls(), traits.lane());
+    return parameters.stream().anyMatch(Parameter::takesImage)
+        ? Optional.of(byLocation(name + "_url", changing))
+        : Optional.empty();
+  }
+
+  public boolean isUrlTwin() {
+    return parameters.stream().anyMatch(Parameter::location);
+  }
+
+  SqlFunction byLocation(String newName, Traits newTraits) {
+    List<Parameter> located = parameters.stream().map(Parameter::byLocation).toList();
+    return new SqlFunction(newName, description, located, result, newTraits, body);
   }
 
   /** Such as {@code is_match(image BINARY, text VARCHAR [, threshold DOUBLE]) -> BOOLEAN}. */

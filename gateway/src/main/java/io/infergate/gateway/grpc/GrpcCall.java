@@ -17,6 +17,7 @@ import java.util.ArrayDeque;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ public final class GrpcCall {
 
   private static final Logger LOG = LoggerFactory.getLogger(GrpcCall.class);
   private static final PercentEscaper STATUS_TEXT = new PercentEscaper(" -_.,:;'()[]<>/=", false);
+  private static final Pattern QUERY_ID = Pattern.compile("[\\w.:-]{1,128}");
   // Clients drop a call whose trailers pass 8 KiB, and escaping can make a character 9 bytes.
   private static final int MOST_STATUS_CHARACTERS = 700;
 
@@ -42,7 +44,7 @@ public final class GrpcCall {
   private final HttpServerRequest request;
   private final HttpServerResponse response;
   private final Deframer deframer;
-  private final Caller caller = new Caller();
+  private final Caller caller;
   private final Queue<ArrowBuf> unread = new ArrayDeque<>();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private @Nullable CompletableFuture<Optional<ArrowBuf>> reader;
@@ -51,6 +53,9 @@ public final class GrpcCall {
   /** Takes over a request, on its event loop. */
   public GrpcCall(HttpServerRequest request, BufferAllocator allocator, int mostMebibytes) {
     this.request = request;
+    String query = request.getHeader("x-databend-query-id");
+    this.caller =
+        query != null && QUERY_ID.matcher(query).matches() ? new Caller(query) : new Caller();
     this.response = request.response().putHeader("content-type", "application/grpc");
     this.deframer = new Deframer(allocator, mostMebibytes);
     request.handler(this::onChunk).endHandler(unused -> onInputEnd());

@@ -38,6 +38,12 @@ public final class Decoder {
 
   static {
     System.getProperties().putIfAbsent("java.awt.headless", "true");
+    // ImageIO looks for its plug-ins through the thread's loader, which may be a function jar's.
+    Thread thread = Thread.currentThread();
+    ClassLoader outer = thread.getContextClassLoader();
+    thread.setContextClassLoader(Decoder.class.getClassLoader());
+    ImageIO.scanForPlugins();
+    thread.setContextClassLoader(outer);
   }
 
   private Decoder() {}

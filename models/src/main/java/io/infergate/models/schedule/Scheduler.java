@@ -173,6 +173,8 @@ public final class Scheduler implements AutoCloseable {
     AtomicInteger count = new AtomicInteger();
     return task -> {
       Thread thread = new Thread(task, name + "-" + count.incrementAndGet());
+      // Or it would inherit a function jar's loader, in which DJL finds no engine.
+      thread.setContextClassLoader(Scheduler.class.getClassLoader());
       thread.setDaemon(true);
       return thread;
     };

@@ -221,7 +221,7 @@ public final class Bridge {
     Execution execution = piece.execution();
     return execution
         .call(form, "")
-        .submitForRows(piece.vectors(), 0, piece.size())
+        .submitForRows(piece.columns(), piece.size())
         .thenApply(
             pages ->
                 vector -> {

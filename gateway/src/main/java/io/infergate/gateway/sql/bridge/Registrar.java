@@ -4,6 +4,7 @@ import static io.infergate.gateway.type.SqlType.Scalar.IMAGE;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.common.collect.Lists;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.function.Form;
@@ -88,22 +89,26 @@ record Registrar(DuckDb database, Supplier<Execution> current) {
       SqlType type,
       boolean isVolatile,
       Kernel kernel) {
-    database.register(
-        new ScalarFunction(
-            name,
-            description,
-            parameters.stream().map(parameter -> argument(name, parameter)).toList(),
-            DuckTypes.of(type),
-            isVolatile,
-            invocation -> invoke(invocation, parameters, type, kernel)));
+    for (List<Parameter> overload : overloads(parameters)) {
+      database.register(
+          new ScalarFunction(
+              name,
+              description,
+              overload.stream()
+                  .map(p -> new Argument(p.name(), DuckTypes.ofParameter(p.type())))
+                  .toList(),
+              DuckTypes.of(type),
+              isVolatile,
+              invocation -> invoke(invocation, overload, type, kernel)));
+    }
   }
 
-  private static Argument argument(String function, Parameter parameter) {
-    String refusal =
-        parameter.type() == IMAGE
-            ? function + " takes an image as a BLOB, not as text; read_blob('FILE') reads one"
-            : null;
-    return new Argument(parameter.name(), DuckTypes.ofParameter(parameter.type()), refusal);
+  /** Each image may be a BLOB, or a VARCHAR that gives its location. */
+  private static List<List<Parameter>> overloads(List<Parameter> parameters) {
+    return Lists.cartesianProduct(
+        parameters.stream()
+            .map(p -> p.type() == IMAGE ? List.of(p, p.byLocation()) : List.of(p))
+            .toList());
   }
 
   private void invoke(

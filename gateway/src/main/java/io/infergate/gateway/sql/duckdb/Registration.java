@@ -26,14 +26,8 @@ final class Registration {
     void invoke(Pointer info, Pointer context, Pointer errorSlot);
   }
 
-  /** {@code duckdb_v2_scalar_function_resolve_types_callback_fn}. */
-  public interface ResolveTypes extends Callback {
-    void invoke(Pointer info, Pointer result, Pointer context, Pointer errorSlot);
-  }
-
   private final ScalarFunction function;
   private final Execute execute = this::execute;
-  private final ResolveTypes resolveTypes = (info, result, context, slot) -> checkTypes(info, slot);
 
   Registration(ScalarFunction function, Handle connection, Pointer factory) {
     this.function = function;
@@ -58,9 +52,6 @@ final class Registration {
       }
       Native.setCallbackThreadInitializer(execute, ATTACHED);
       CApi.call("scalar_function_set_exec_callback", scalar, execute);
-      if (function.arguments().stream().anyMatch(argument -> argument.refusalOfText() != null)) {
-        CApi.call("scalar_function_set_resolve_types_callback", scalar, resolveTypes);
-      }
       CApi.call("connection_register_scalar_function", connection, scalar);
     }
   }
@@ -71,17 +62,6 @@ final class Registration {
       invocation.finish();
     } catch (Throwable failure) {
       CApi.report(errorSlot, Objects.toString(failure.getMessage(), failure.toString()));
-    }
-  }
-
-  private void checkTypes(Pointer info, Pointer errorSlot) {
-    for (int i = 0; i < function.arguments().size(); i++) {
-      String refusal = function.arguments().get(i).refusalOfText();
-      try (Handle type = CApi.own("logical_type", "function_bind_get_arg_type", info, (long) i)) {
-        if (refusal != null && CApi.typeText(type.pointer()).equals("VARCHAR")) {
-          CApi.report(errorSlot, refusal);
-        }
-      }
     }
   }
 }

@@ -2,7 +2,6 @@ package io.infergate.gateway.sql.duckdb;
 
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A function for DuckDB to call, on any of its threads, with a chunk of rows that may hold NULLs.
@@ -17,10 +16,6 @@ public record ScalarFunction(
     boolean isVolatile,
     Consumer<Invocation> body) {
 
-  /**
-   * A parameter, with its type as DuckDB spells it.
-   *
-   * @param refusalOfText the error for a string literal, which DuckDB would cast to any type
-   */
-  public record Argument(String name, String type, @Nullable String refusalOfText) {}
+  /** A parameter, with its type as DuckDB spells it. */
+  public record Argument(String name, String type) {}
 }

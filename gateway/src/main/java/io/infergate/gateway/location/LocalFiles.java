@@ -1,0 +1,65 @@
+package io.infergate.gateway.location;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads files of this machine. */
+record LocalFiles(AllowList allowed) {
+  /** A file written within this time may be written again without its times moving. */
+  static final Duration SETTLING = Duration.ofSeconds(2);
+
+  /** Empty if the file still has the known version. */
+  Optional<Content> open(Path path, @Nullable String known) throws IOException {
+    try {
+      Path file = resolve(path);
+      String version = version(file);
+      return version != null && version.equals(known)
+          ? Optional.empty()
+          : Optional.of(
+              new Content(
+                  Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS),
+                  Files.size(file),
+                  version));
+    } catch (AccessDeniedException e) {
+      throw Location.unusable("permission to read the file is denied");
+    }
+  }
+
+  Path resolve(Path path) throws IOException {
+    try {
+      Path file = allowed.resolve(path);
+      if (!Files.isRegularFile(file)) {
+        throw Location.unusable("it is a folder or a device, not a file");
+      }
+      return file;
+    } catch (NoSuchFileException e) {
+      throw Location.unusable("there is no such file");
+    } catch (FileSystemException e) {
+      throw Location.unusable(e.getReason() == null ? "permission is denied" : e.getReason());
+    }
+  }
+
+  /** Tools can set the modification time back, but not Unix's change time. */
+  static @Nullable String version(Path file) throws IOException {
+    boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
+    Map<String, Object> attributes =
+        Files.readAttributes(
+            file, unix ? "unix:size,lastModifiedTime,ctime,ino" : "size,lastModifiedTime");
+    Instant changed =
+        ((FileTime) Files.getAttribute(file, unix ? "unix:ctime" : "lastModifiedTime")).toInstant();
+    boolean settled = Duration.between(changed, Instant.now()).abs().compareTo(SETTLING) > 0;
+    return settled ? file + " " + new TreeMap<>(attributes) : null;
+  }
+}
