@@ -75,6 +75,7 @@ class CatalogueBuilderTest {
             "json(text VARCHAR) -> JSON",
             "numbers(a TINYINT, b SMALLINT, c INT, d BIGINT, e FLOAT, f DOUBLE, g DECIMAL(38, 9)) -> BOOLEAN",
             "parse_url_path(a BINARY, b BINARY, c FLOAT[]) -> TABLE(JSON)",
+            "parse_url_path_url(a BINARY, b VARCHAR, c FLOAT[]) -> TABLE(JSON)",
             "times(a DATE, b TIME [, c TIMESTAMP = 2024-01-31T12:00]) -> TIMESTAMPTZ",
             "twice(shape STRUCT(" + shape + ")) -> TABLE(" + shape + ")");
   }

@@ -88,10 +88,7 @@ public final class Bridge {
   private void registerForm(Form form) {
     SqlFunction function = form.function();
     SqlType type = function.result().columnType();
-    Kernel call =
-        piece ->
-            results(
-                piece, piece.execution().call(form, "").submit(piece.vectors(), 0, piece.size()));
+    Kernel call = piece -> results(piece, piece.submitTo(piece.execution().call(form, "")));
     // Where the rewrite cannot turn a list into rows, an error is better than the list.
     if (!function.result().isRows()) {
       registrar.publish(form, call);

@@ -1,5 +1,7 @@
 package io.infergate.gateway.sql.bridge;
 
+import io.infergate.gateway.call.Answers;
+import io.infergate.gateway.call.Call;
 import static io.infergate.gateway.type.SqlType.Scalar.IMAGE;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -36,6 +38,13 @@ record Registrar(DuckDb database, Supplier<Execution> current) {
       int size) {
     List<@Nullable Object[]> columns() {
       return Pieces.read(parameters, vectors, size);
+    }
+
+    /** The call would read a location by its parameter's type, as bytes. */
+    CompletableFuture<Answers> submitTo(Call call) {
+      return parameters.stream().anyMatch(Parameter::location)
+          ? call.submit(columns(), size)
+          : call.submit(vectors, 0, size);
     }
 
     /** The first argument, which is never NULL. */
