@@ -89,7 +89,7 @@ def test_a_variable_frame_rate_keeps_its_timestamps(address, tmp_path):
 def test_a_phones_rotation_and_hd_colours(tmp_path):
     hd = "scale=out_color_matrix=bt709 -colorspace bt709"
     sideways = film(
-        tmp_path / "sideways.mp4", [(ASTRONAUT, 1)], f"-vf transpose=1,{hd} -c:v libx264 -crf 10", "512:384"
+        tmp_path / "sideways.mp4", [(ASTRONAUT, 1)], f"-vf setsar=1,transpose=1,{hd} -c:v libx264 -crf 10", "512:384"
     )
     ffmpeg(f"-i {sideways} -c copy -metadata:s:v rotate=90", tmp_path / "-phone.mp4")
     [row] = sql(f"""SELECT i.width, i.height, list_cosine_similarity(image_embedding(f.frame),

@@ -1,5 +1,6 @@
 package io.infergate.gateway.cli;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.infergate.gateway.Gateway;
@@ -73,7 +74,7 @@ final class SqlCommand implements Callable<Integer> {
     try (Gateway gateway = config.gateway().cacheOnDisk().readOwnFiles().build();
         RemoteGateway remote =
             server == null ? null : new RemoteGateway(server, gateway.config().auth().token())) {
-      Catalogue catalogue = remote == null ? gateway.catalogue() : remote.catalogue();
+      Catalogue catalogue = remote == null ? gateway.catalogue() : inspectingHere(remote.catalogue(), gateway.catalogue());
       try (Session session = new Session(catalogue, gateway.callPath(), database)) {
         Console console = new Console(spec.commandLine().getOut(), spec.commandLine().getErr());
         Runner runner =
@@ -90,6 +91,11 @@ final class SqlCommand implements Callable<Integer> {
         return 0;
       }
     }
+  }
+
+  /** image_info needs no model, and must report on a file that cannot even be read and sent. */
+  private static Catalogue inspectingHere(Catalogue remote, Catalogue local) {
+    return new Catalogue(Stream.concat(remote.functions().stream(), local.find("image_info").stream()).toList());
   }
 
   private String readScript() {

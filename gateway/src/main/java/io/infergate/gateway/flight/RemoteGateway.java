@@ -1,5 +1,8 @@
 package io.infergate.gateway.flight;
 
+import io.infergate.api.Image;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import io.infergate.api.Caller;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
@@ -75,15 +78,28 @@ public final class RemoteGateway implements AutoCloseable {
   private Body body(IntFunction<String> handler, List<SqlType> arguments, Result result) {
     if (result.cardinality() == Cardinality.STREAM) {
       return (Body.PerRow)
-          row -> exchange(handler.apply(row.length), arguments).stream(row, result.type());
+          row -> {
+            readImages(Arrays.asList(row));
+            return exchange(handler.apply(row.length), arguments).stream(row, result.type());
+          };
     }
     return (Body.PerBatch)
         (columns, rows) -> {
+          columns.forEach(RemoteGateway::readImages);
           RemoteExchange exchange = exchange(handler.apply(columns.size()), arguments);
           // The lane's few threads must not limit how many calls the server has to batch.
           return CompletableFuture.supplyAsync(
               () -> exchange.column(columns, rows, result.columnType()), Lane.THREADS);
         };
+  }
+
+  /** A location that cannot be read must fail its row here, and not the exchange later. */
+  private static void readImages(List<@Nullable Object> values) {
+    for (Object value : values) {
+      if (value instanceof Image image) {
+        var unused = image.bytes();
+      }
+    }
   }
 
   private RemoteExchange exchange(String handler, List<SqlType> arguments) {

@@ -16,7 +16,7 @@ public final class Catalogue {
   private final SortedMap<String, SqlFunction> functions = new TreeMap<>();
   private final Map<String, Form> formsByHandler = new LinkedHashMap<>();
 
-  /** A catalogue of functions whose names all differ. */
+  /** Of two functions with one name, the later counts. */
   public Catalogue(Collection<SqlFunction> offered) {
     offered.forEach(function -> functions.put(function.name(), function));
     for (SqlFunction function : functions.values()) {

@@ -1,7 +1,5 @@
 package io.infergate.gateway.sql.bridge;
 
-import io.infergate.gateway.call.Answers;
-import io.infergate.gateway.call.Call;
 import static io.infergate.gateway.type.SqlType.Scalar.IMAGE;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -9,6 +7,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.google.common.collect.Lists;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
+import io.infergate.gateway.call.Answers;
+import io.infergate.gateway.call.Call;
 import io.infergate.gateway.function.Form;
 import io.infergate.gateway.function.Parameter;
 import io.infergate.gateway.sql.bridge.Pieces.Results;
