@@ -11,12 +11,10 @@ detect, search   the same new photos through read_blob, through a table and over
 import argparse
 import json
 import os
-import socket
 import statistics
 import subprocess
 import tempfile
 import time
-import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,9 +22,8 @@ from typing import Any
 
 import pyarrow as pa
 from compare import call
+from servers import ENVIRONMENT, LAUNCHER, gateway
 
-LAUNCHER = Path(__file__).resolve().parent.parent / "infergate"
-ENVIRONMENT = os.environ | {"INFERGATE_CACHE_DIR": "none"}
 CLOCK = "SELECT epoch(now()) AS now;"
 
 Figures = dict[str, Any]
@@ -98,41 +95,17 @@ def join(photos: list[Path], count: int) -> Figures:
     return {"seconds": seconds, "matches": results[0][0]["n"]}
 
 
-@contextmanager
-def server() -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [str(LAUNCHER), "serve", "--port", str(port)]
-    with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.DEVNULL) as process:
-        try:
-            while not is_ready(port):
-                if process.poll() is not None:
-                    raise SystemExit("the server did not start")
-                time.sleep(0.2)
-            yield f"127.0.0.1:{port}"
-        finally:
-            process.terminate()
-
-
-def is_ready(port: int) -> bool:
-    try:
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}/health/ready")
-    except OSError:
-        return False
-    return True
-
-
 def against_flight(function: str) -> Callable[[list[Path], int], Figures]:
     def measure(photos: list[Path], count: int) -> Figures:
         with copies(photos, 4) as warm, copies(photos, count) as files, copies(photos, count) as rows:
             query = f"SELECT count({function}(content)) FROM %s"
             setup = f"CREATE TABLE t AS FROM {blobs(rows)}; {query % blobs(warm)};"
             (from_files, from_table), _, _ = timed(setup, [query % blobs(files), query % "t"])
-            with server() as address:
+            with gateway() as server:
                 for folder in (warm, files):
                     images = pa.array([file.read_bytes() for file in sorted(folder.iterdir())], pa.large_binary())
                     began = time.perf_counter()
-                    call(address, function, images)
+                    call(server.address, function, images)
                     over_flight = round(time.perf_counter() - began, 2)
         return {"photos": count, "read_blob": from_files, "table": from_table, "flight": over_flight}
 

@@ -46,7 +46,8 @@ def expected():
         "matches": "SELECT img_id, text_id FROM img_table JOIN text_table ON is_match(img, text) ORDER BY ALL",
         "pairs": """SELECT img_id, text_id, match_score(img, text) AS score, is_match(img, text, 0.5) AS sure
                     FROM img_table, text_table ORDER BY img_id, text_id""",
-        "images": """SELECT image_embedding(img) AS embedding, md5(lower(hex(draw_objects(img)))) AS drawn, image_info(img)
+        "images": """SELECT image_embedding(img) AS embedding, md5(lower(hex(draw_objects(img)))) AS drawn,
+                            image_info(img)
                      FROM img_table ORDER BY img_id""",
         "texts": "SELECT text, text_embedding(text) AS embedding FROM text_table ORDER BY text_id",
     }

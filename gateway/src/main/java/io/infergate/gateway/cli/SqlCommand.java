@@ -1,6 +1,5 @@
 package io.infergate.gateway.cli;
 
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.infergate.gateway.Gateway;
@@ -22,6 +21,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jline.terminal.Terminal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -74,7 +74,10 @@ final class SqlCommand implements Callable<Integer> {
     try (Gateway gateway = config.gateway().cacheOnDisk().readOwnFiles().build();
         RemoteGateway remote =
             server == null ? null : new RemoteGateway(server, gateway.config().auth().token())) {
-      Catalogue catalogue = remote == null ? gateway.catalogue() : inspectingHere(remote.catalogue(), gateway.catalogue());
+      Catalogue catalogue =
+          remote == null
+              ? gateway.catalogue()
+              : inspectingHere(remote.catalogue(), gateway.catalogue());
       try (Session session = new Session(catalogue, gateway.callPath(), database)) {
         Console console = new Console(spec.commandLine().getOut(), spec.commandLine().getErr());
         Runner runner =
@@ -95,7 +98,8 @@ final class SqlCommand implements Callable<Integer> {
 
   /** image_info needs no model, and must report on a file that cannot even be read and sent. */
   private static Catalogue inspectingHere(Catalogue remote, Catalogue local) {
-    return new Catalogue(Stream.concat(remote.functions().stream(), local.find("image_info").stream()).toList());
+    return new Catalogue(
+        Stream.concat(remote.functions().stream(), local.find("image_info").stream()).toList());
   }
 
   private String readScript() {

@@ -1,10 +1,8 @@
 package io.infergate.gateway.flight;
 
-import io.infergate.api.Image;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import io.infergate.api.Caller;
 import io.infergate.api.Fault;
+import io.infergate.api.Image;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.flight.dialect.GatewayDialect;
 import io.infergate.gateway.function.Body;
@@ -15,6 +13,7 @@ import io.infergate.gateway.function.Result.Cardinality;
 import io.infergate.gateway.type.SqlType;
 import java.io.IOException;
 import java.net.URI;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +29,7 @@ import org.apache.arrow.flight.HeaderCallOption;
 import org.apache.arrow.flight.Location;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.jspecify.annotations.Nullable;
 
 /** Another gateway's functions, as a catalogue whose bodies call it over Flight. */
 public final class RemoteGateway implements AutoCloseable {
