@@ -97,7 +97,8 @@ def join(photos: list[Path], count: int) -> Figures:
 
 def against_flight(function: str) -> Callable[[list[Path], int], Figures]:
     def measure(photos: list[Path], count: int) -> Figures:
-        with copies(photos, 4) as warm, copies(photos, count) as files, copies(photos, count) as rows:
+        # The first photo of each size costs a model more, so the warm-up has them all.
+        with copies(photos, count) as warm, copies(photos, count) as files, copies(photos, count) as rows:
             query = f"SELECT count({function}(content)) FROM %s"
             setup = f"CREATE TABLE t AS FROM {blobs(rows)}; {query % blobs(warm)};"
             (from_files, from_table), _, _ = timed(setup, [query % blobs(files), query % "t"])
