@@ -12,9 +12,22 @@ auth:
   # Lets anyone who can reach the port call. RisingWave cannot send a token.
   anonymous: false
 
+# PEM files, for TLS on that port: the certificate with its chain, and its private key.
+tls:
+  certificate:
+  key:
+
 limits:
   # The largest Flight message or HTTP body, in MiB. Engines cut batches at about 2 MiB, but never a row.
   message_mib: 256
+  # How much of Flight's input may be at work, in MiB. Flow control holds back the rest.
+  in_flight_mib: 256
+  # Past these, a Flight call or a connection is refused. Databend opens up to 256 of each per query.
+  calls: 1024
+  connections: 2048
+  # How long a Flight client may leave answers unread or a message unfinished. While others wait
+  # for what it holds, it gets 30 at most.
+  stall_seconds: 600
 
 # What `numaflow` serves. docs/numaflow.md explains each key.
 numaflow:

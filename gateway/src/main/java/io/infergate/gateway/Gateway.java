@@ -85,7 +85,9 @@ public final class Gateway implements AutoCloseable {
 
   /** Starts listening, and loading the models marked {@code preload}. */
   public Server serve() {
-    return Server.start(config, catalogue, callPath, models::preload);
+    Server server = Server.start(config, catalogue, callPath, models::preload);
+    ModelMeters.register(models, server.meters());
+    return server;
   }
 
   /**

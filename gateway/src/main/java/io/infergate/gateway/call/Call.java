@@ -29,15 +29,17 @@ public final class Call implements AutoCloseable {
   private final FailurePolicy policy;
   private final SkippedRows skipped;
   private final Locator locator;
+  private final CallObserver observer;
   private final OpenStreams streams = new OpenStreams();
   private final AtomicLong rowsSubmitted = new AtomicLong();
 
-  Call(Form form, Caller caller, FailurePolicy policy, SkippedRows skipped, Locator locator) {
+  Call(Form form, Caller caller, FailurePolicy policy, CallObserver observer, Locator locator) {
     this.locator = locator;
     this.form = form;
     this.caller = caller;
     this.policy = policy;
-    this.skipped = skipped;
+    this.observer = observer;
+    this.skipped = new SkippedRows(caller.query());
   }
 
   /** Throws unless the vectors, which may be empty, are of the right number and types. */
@@ -118,8 +120,15 @@ public final class Call implements AutoCloseable {
 
   private CompletableFuture<Answers> submitUnboxed(UnboxedEvaluation evaluation) {
     long firstRow = rowsSubmitted.getAndAdd(evaluation.rows());
+    long start = System.nanoTime();
     return evaluation
         .start(caller)
+        .whenComplete(
+            (results, failure) -> {
+              if (failure == null) {
+                observer.finished(form, evaluation.rows(), System.nanoTime() - start);
+              }
+            })
         .<Answers>thenApply(UnboxedAnswers::new)
         .exceptionallyComposeAsync(
             failure -> answer(evaluation.boxedColumns(), evaluation.rows(), firstRow),
@@ -142,14 +151,24 @@ public final class Call implements AutoCloseable {
 
   private CompletableFuture<@Nullable Object[]> evaluate(
       List<@Nullable Object[]> columns, int count, long firstRow, @Nullable OpenStreams lazily) {
+    long start = System.nanoTime();
     Evaluation.Judge judge =
-        (row, failure) ->
-            policy == FailurePolicy.FAIL_CALL || !failure.fault().isOfRow()
-                ? describe(firstRow + row, failure)
-                : null;
+        (row, failure) -> {
+          if (failure.fault().isOfRow()) {
+            observer.rowFailed(form);
+          }
+          return policy == FailurePolicy.FAIL_CALL || !failure.fault().isOfRow()
+              ? describe(firstRow + row, failure)
+              : null;
+        };
     CompletableFuture<@Nullable Object[]> outcomes =
         Preparations.evaluate(
-            form.function(), columns, count, new Evaluation.Scope(caller, locator, judge, lazily));
+                form.function(),
+                columns,
+                count,
+                new Evaluation.Scope(caller, locator, judge, lazily))
+            .whenComplete(
+                (all, failure) -> observer.finished(form, count, System.nanoTime() - start));
     return policy == FailurePolicy.SKIP_ROW
         ? outcomes.thenApply(all -> skipFailures(firstRow, all))
         : outcomes;
@@ -158,7 +177,7 @@ public final class Call implements AutoCloseable {
   private @Nullable Object[] skipFailures(long firstRow, @Nullable Object[] outcomes) {
     for (int row = 0; row < outcomes.length; row++) {
       if (outcomes[row] instanceof UdfException failure) {
-        skipped.add(form.name(), firstRow + row + 1, failure.getMessage());
+        skipped.add(form.name(), firstRow + row + 1, failure);
         outcomes[row] = Evaluation.nothing(form.function());
       }
     }

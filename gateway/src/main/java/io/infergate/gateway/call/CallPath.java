@@ -4,14 +4,11 @@ import io.infergate.api.Caller;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.function.Form;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.LongAdder;
 
 /** The one way from an adapter to a function: Arrow in, Arrow out. */
 public final class CallPath {
-  private final Map<String, LongAdder> skippedRows = new ConcurrentHashMap<>();
   private final Locator locator;
+  private volatile CallObserver observer = CallObserver.NONE;
 
   public CallPath(Locator locator) {
     this.locator = locator;
@@ -35,17 +32,14 @@ public final class CallPath {
     return open(form, caller, FailurePolicy.REPORT_ROW);
   }
 
-  /** How many rows a {@code try_} function has skipped since the process started. */
-  public long skippedRows(String name) {
-    return counter(name).sum();
+  /** Replaces the observer, for the calls that are opened from now on. */
+  public void observe(CallObserver newObserver) {
+    observer = newObserver;
   }
 
   private Call open(Form form, Caller caller, FailurePolicy strict) {
-    FailurePolicy policy = form.lenient() ? FailurePolicy.SKIP_ROW : strict;
-    return new Call(form, caller, policy, new SkippedRows(counter(form.name())), locator);
-  }
-
-  private LongAdder counter(String name) {
-    return skippedRows.computeIfAbsent(name, unused -> new LongAdder());
+    observer.opened(form);
+    return new Call(
+        form, caller, form.lenient() ? FailurePolicy.SKIP_ROW : strict, observer, locator);
   }
 }

@@ -1,8 +1,9 @@
 package io.infergate.gateway.call;
 
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.atomic.LongAdder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,20 +13,28 @@ final class SkippedRows {
   private static final int MOST_CAUSES = 20;
   private static final String OTHER = "other causes";
 
-  private final LongAdder total;
+  private final String query;
   private final Map<String, Long> byCause = new LinkedHashMap<>();
 
-  SkippedRows(LongAdder total) {
-    this.total = total;
+  SkippedRows(String query) {
+    this.query = query;
   }
 
-  synchronized void add(String function, long row, String cause) {
-    total.increment();
+  synchronized void add(String function, long row, UdfException failure) {
+    String cause = failure.getMessage();
     String key = byCause.size() < MOST_CAUSES || byCause.containsKey(cause) ? cause : OTHER;
     long count = byCause.merge(key, 1L, Long::sum);
     // A column of a million bad rows must not write a million lines.
     if (Long.bitCount(count) == 1) {
-      LOG.warn("{} skipped row {} ({} so far for this cause): {}", function, row, count, cause);
+      // An exception that was not written for users may quote their data.
+      Throwable thrown = failure.fault() == Fault.BAD_INPUT ? null : failure.getCause();
+      LOG.warn(
+          "query {}: {} skipped row {} ({} so far for this cause): {}",
+          query,
+          function,
+          row,
+          count,
+          thrown == null ? cause : thrown.getClass().getName());
     }
   }
 

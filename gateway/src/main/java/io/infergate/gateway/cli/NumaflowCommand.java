@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -57,22 +56,13 @@ final class NumaflowCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     LabelledLines.labelStandardError(Vertex.of(System.getenv()).labels());
-    CompletableFuture<Void> finished = new CompletableFuture<>();
-    try (Gateway gateway = builder().build();
+    try (Termination termination = new Termination();
+        Gateway gateway = builder().build();
         MapServer server = gateway.serveNumaflow()) {
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server, finished)));
+      termination.stopWith(server::close);
       server.await();
-    } finally {
-      finished.complete(null);
     }
     return 0;
-  }
-
-  /** Left to itself the JVM would exit with 143, which Kubernetes shows as an error. */
-  private static void stop(MapServer server, CompletableFuture<Void> finished) {
-    server.close();
-    finished.join();
-    Runtime.getRuntime().halt(0);
   }
 
   private Gateway.Builder builder() {

@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "Serves the functions over Arrow Flight.")
+@Command(name = "serve", description = "Serves the functions over Arrow Flight and HTTP.")
 final class ServeCommand implements Callable<Integer> {
   @Mixin private ConfigOption config = new ConfigOption();
 
@@ -33,9 +33,10 @@ final class ServeCommand implements Callable<Integer> {
     if (port != null) {
       builder.set("port", port);
     }
-    try (Gateway gateway = builder.build();
+    try (Termination termination = new Termination();
+        Gateway gateway = builder.build();
         Server server = gateway.serve()) {
-      Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+      termination.stopWith(server::close);
       server.await();
     }
     return 0;

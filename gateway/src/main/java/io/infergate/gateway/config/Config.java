@@ -12,6 +12,7 @@ public record Config(
     String host,
     int port,
     Auth auth,
+    Tls tls,
     Limits limits,
     Numaflow numaflow,
     Optional<Path> functions,
@@ -42,9 +43,20 @@ public record Config(
   }
 
   /** What a caller may send. */
-  public record Limits(int messageMib) {
+  public record Limits(
+      int messageMib, int inFlightMib, int calls, int connections, int stallSeconds) {
     public Limits {
       require(messageMib >= 1 && messageMib <= 2000, "message_mib must be from 1 to 2000");
+      require(inFlightMib >= messageMib, "in_flight_mib must be at least message_mib");
+      require(calls >= 1 && connections >= 1, "calls and connections must be at least 1");
+      require(stallSeconds >= 1, "stall_seconds must be at least 1");
+    }
+  }
+
+  /** The PEM files that turn TLS on. */
+  public record Tls(Optional<Path> certificate, Optional<Path> key) {
+    public Tls {
+      require(certificate.isPresent() == key.isPresent(), "set certificate and key together");
     }
   }
 

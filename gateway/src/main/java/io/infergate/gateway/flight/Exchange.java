@@ -1,5 +1,7 @@
 package io.infergate.gateway.flight;
 
+import static java.util.Objects.requireNonNull;
+
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.call.Call;
@@ -9,8 +11,10 @@ import io.infergate.gateway.flight.dialect.Dialect.Shape;
 import io.infergate.gateway.flight.ipc.FlightData;
 import io.infergate.gateway.flight.ipc.IpcDecoder;
 import io.infergate.gateway.grpc.GrpcCall;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.ArrowBuf;
@@ -36,6 +40,8 @@ final class Exchange {
   private final GrpcCall wire;
   private final Window window;
   private final IpcDecoder input;
+  private final Queue<ArrowBuf> answering = new ArrayDeque<>();
+  private @Nullable ArrowBuf current;
   private @Nullable Opened opened;
   private CompletableFuture<Void> sent = CompletableFuture.completedFuture(null);
   private int nextRow;
@@ -85,6 +91,10 @@ final class Exchange {
     nextRow += count;
     if (nextRow == input.rows()) {
       input.clear();
+      // Its rows are copies now, but its room stands for them until they are answered.
+      answering.add(requireNonNull(current));
+      current = null;
+      after(sent, unused -> Optional.ofNullable(answering.poll()).ifPresent(ArrowBuf::close));
     }
   }
 
@@ -99,6 +109,10 @@ final class Exchange {
     try (ArrowBuf message = next.get()) {
       if (!wire.caller().hasLeft()) {
         load(FlightData.parse(message));
+        if (input.rows() > 0) {
+          message.getReferenceManager().retain();
+          current = message;
+        }
       }
     }
     reading = false;
@@ -145,7 +159,11 @@ final class Exchange {
 
   private void release() {
     input.close();
+    Optional.ofNullable(current).ifPresent(ArrowBuf::close);
+    answering.forEach(ArrowBuf::close);
+    answering.clear();
     window.close();
+    current = null;
     if (opened != null) {
       opened.call().close();
     }

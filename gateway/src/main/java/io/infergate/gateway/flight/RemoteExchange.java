@@ -1,5 +1,6 @@
 package io.infergate.gateway.flight;
 
+import java.util.concurrent.locks.LockSupport;
 import com.google.common.base.Throwables;
 import io.infergate.api.Caller;
 import io.infergate.api.Fault;
@@ -165,6 +166,10 @@ final class RemoteExchange {
               .write(start - from, row -> column.get(from + row));
         }
         root.setRowCount(start - from);
+        // Left to wait for the server by itself, the writer would spin.
+        while (!writer.isReady() && !closed) {
+          LockSupport.parkNanos(1_000_000);
+        }
         writer.putNext();
       }
       writer.completed();

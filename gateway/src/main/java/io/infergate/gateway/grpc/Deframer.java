@@ -6,7 +6,6 @@ import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,28 +15,22 @@ import org.jspecify.annotations.Nullable;
 final class Deframer implements AutoCloseable {
   static final int PREFIX_BYTES = 5;
 
-  private final BufferAllocator allocator;
   private final int mostMebibytes;
   private final ByteBuffer prefix = ByteBuffer.allocate(PREFIX_BYTES);
   private @Nullable ArrowBuf partial;
   private int missing;
 
-  Deframer(BufferAllocator allocator, int mostMebibytes) {
-    this.allocator = allocator;
+  Deframer(int mostMebibytes) {
     this.mostMebibytes = mostMebibytes;
   }
 
-  /** Hands over each message that this chunk completes, with its length as its writer index. */
+  /**
+   * Hands over each message that this chunk completes, with its length as its writer index. It
+   * stops early when it {@link #needsRoom}.
+   */
   void read(ByteBuf chunk, Consumer<ArrowBuf> messages) {
-    while (chunk.isReadable()) {
-      ArrowBuf message = partial;
-      if (message == null) {
-        if (prefix.put(chunk.readByte()).hasRemaining()) {
-          continue;
-        }
-        message = allocate();
-        partial = message;
-      }
+    ArrowBuf message = partial;
+    if (message != null) {
       int count = Math.min(missing, chunk.readableBytes());
       chunk.readBytes(message.nioBuffer(message.writerIndex(), count));
       message.writerIndex(message.writerIndex() + count);
@@ -47,17 +40,19 @@ final class Deframer implements AutoCloseable {
         messages.accept(message);
       }
     }
+    while (chunk.isReadable() && prefix.hasRemaining()) {
+      prefix.put(chunk.readByte());
+    }
   }
 
-  boolean isInsideMessage() {
-    return partial != null || prefix.position() > 0;
+  boolean needsRoom() {
+    return !prefix.hasRemaining();
   }
 
-  private ArrowBuf allocate() {
-    boolean compressed = prefix.get(0) != 0;
+  /** The length of the message that needs room. Throws if it is not acceptable. */
+  int length() {
     long length = Integer.toUnsignedLong(prefix.getInt(1));
-    prefix.clear();
-    if (compressed) {
+    if (prefix.get(0) != 0) {
       throw new UdfException(Fault.BAD_REQUEST, "gRPC compression is not supported; turn it off");
     }
     if (length > (long) mostMebibytes << 20) {
@@ -66,8 +61,17 @@ final class Deframer implements AutoCloseable {
           "a message of %d bytes is over limits.message_mib, which is %d; send smaller batches"
               .formatted(length, mostMebibytes));
     }
-    missing = (int) length;
-    return allocator.buffer(length);
+    return (int) length;
+  }
+
+  void useRoom(ArrowBuf room) {
+    missing = length();
+    partial = room;
+    prefix.clear();
+  }
+
+  boolean isInsideMessage() {
+    return partial != null || prefix.position() > 0;
   }
 
   @Override

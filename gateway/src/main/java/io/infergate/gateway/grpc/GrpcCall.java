@@ -5,21 +5,22 @@ import com.google.protobuf.MessageLite;
 import io.infergate.api.Caller;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http2.Http2Error;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.internal.buffer.BufferInternal;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,22 +44,30 @@ public final class GrpcCall {
   private final Context context = Vertx.currentContext();
   private final HttpServerRequest request;
   private final HttpServerResponse response;
+  private final MessageMemory memory;
   private final Deframer deframer;
   private final Caller caller;
   private final Queue<ArrowBuf> unread = new ArrayDeque<>();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private @Nullable CompletableFuture<Optional<ArrowBuf>> reader;
   private boolean inputEnded;
+  private boolean awaitsRoom;
+  private boolean paused;
+  private int unsent;
+  private long lastProgress = System.nanoTime();
 
   /** Takes over a request, on its event loop. */
-  public GrpcCall(HttpServerRequest request, BufferAllocator allocator, int mostMebibytes) {
+  public GrpcCall(HttpServerRequest request, MessageMemory memory, int mostMebibytes) {
+    this.memory = memory;
     this.request = request;
     String query = request.getHeader("x-databend-query-id");
     this.caller =
         query != null && QUERY_ID.matcher(query).matches() ? new Caller(query) : new Caller();
     this.response = request.response().putHeader("content-type", "application/grpc");
-    this.deframer = new Deframer(allocator, mostMebibytes);
-    request.handler(this::onChunk).endHandler(unused -> onInputEnd());
+    this.deframer = new Deframer(mostMebibytes);
+    request
+        .handler(chunk -> onChunk(((BufferInternal) chunk).getByteBuf()))
+        .endHandler(unused -> onInputEnd());
     request.exceptionHandler(failure -> abandon());
     response.exceptionHandler(failure -> abandon()).closeHandler(unused -> abandon());
   }
@@ -122,8 +131,10 @@ public final class GrpcCall {
             written.completeExceptionally(cancelled());
             return;
           }
+          countUnsent(1);
           response
               .write(BufferInternal.buffer(Unpooled.wrappedBuffer(frame.clear())))
+              .onComplete(result -> countUnsent(-1))
               .onSuccess(written::complete)
               .onFailure(failure -> written.completeExceptionally(cancelled()));
         });
@@ -138,7 +149,7 @@ public final class GrpcCall {
     }
     UdfException cause = UdfException.from(failure, Fault.INTERNAL);
     if (cause.fault() == Fault.INTERNAL && !caller.hasLeft()) {
-      LOG.error("{} failed", request.path(), cause);
+      LOG.error("query {}: the call failed", caller.query(), cause);
     }
     end(GrpcStatus.of(cause.fault()), cause.getMessage());
   }
@@ -160,6 +171,31 @@ public final class GrpcCall {
         });
   }
 
+  /**
+   * Ends the call if its client has left answers unread, or a message unfinished, for that long.
+   */
+  public void endIfStalled(Duration patience) {
+    context.runOnContext(
+        unused -> {
+          boolean upToClient = unsent > 0 || (!paused && deframer.isInsideMessage());
+          if (ended.isDone()
+              || !upToClient
+              || System.nanoTime() - lastProgress < patience.toNanos()) {
+            return;
+          }
+          String reason =
+              "the client neither read nor wrote for %d s (limits.stall_seconds)"
+                  .formatted(patience.toSeconds());
+          LOG.warn("query {}: {}", caller.query(), reason);
+          if (unsent == 0) {
+            end(GrpcStatus.UNAVAILABLE, reason);
+          } else { // A status would queue behind the answers.
+            abandon();
+            response.reset(Http2Error.CANCEL.code());
+          }
+        });
+  }
+
   private static String statusText(String message) {
     StringBuilder text = new StringBuilder();
     message
@@ -169,16 +205,42 @@ public final class GrpcCall {
     return STATUS_TEXT.escape(text.toString());
   }
 
-  private void onChunk(Buffer chunk) {
+  private void countUnsent(int more) {
+    unsent += more;
+    lastProgress = System.nanoTime();
+  }
+
+  private void onChunk(ByteBuf chunk) {
     if (ended.isDone()) {
       return;
     }
+    lastProgress = System.nanoTime();
     try {
-      deframer.read(((BufferInternal) chunk).getByteBuf(), unread::add);
+      deframer.read(chunk, unread::add);
+      while (deframer.needsRoom() && !awaitsRoom) {
+        CompletableFuture<ArrowBuf> room = memory.allocate(deframer.length());
+        awaitsRoom = !room.isDone();
+        if (awaitsRoom) {
+          var unused = room.thenAccept(given -> context.runOnContext(now -> onRoom(given, chunk)));
+        } else {
+          deframer.useRoom(room.join());
+          deframer.read(chunk, unread::add);
+        }
+      }
       deliver();
     } catch (RuntimeException failure) {
       request.pause();
       end(failure);
+    }
+  }
+
+  private void onRoom(ArrowBuf room, ByteBuf restOfChunk) {
+    awaitsRoom = false;
+    if (ended.isDone()) {
+      room.close();
+    } else {
+      deframer.useRoom(room);
+      onChunk(restOfChunk);
     }
   }
 
@@ -205,9 +267,14 @@ public final class GrpcCall {
     }
     // After the end, input is read and dropped, so that a client that is still sending gets to
     // its status.
-    if (unread.isEmpty()) {
+    if (ended.isDone() || (unread.isEmpty() && !awaitsRoom)) {
+      if (paused) {
+        lastProgress = System.nanoTime();
+      }
+      paused = false;
       request.resume();
     } else {
+      paused = true;
       request.pause();
     }
   }

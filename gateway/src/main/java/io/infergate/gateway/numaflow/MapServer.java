@@ -10,6 +10,7 @@ import io.infergate.gateway.function.Catalogue;
 import io.infergate.gateway.function.SqlFunction;
 import io.infergate.gateway.grpc.GrpcCall;
 import io.infergate.gateway.grpc.GrpcStatus;
+import io.infergate.gateway.grpc.MessageMemory;
 import io.infergate.gateway.http.HttpError;
 import io.infergate.gateway.server.Access;
 import io.infergate.gateway.server.Transport;
@@ -29,8 +30,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,7 +46,7 @@ public final class MapServer implements AutoCloseable {
   private final SocketFolder folder;
   // Numaflow opens one connection.
   private final Vertx vertx = Transport.vertx(1);
-  private final BufferAllocator allocator = new RootAllocator();
+  private final MessageMemory memory = new MessageMemory(Long.MAX_VALUE);
   private final Set<MapStream> streams = ConcurrentHashMap.newKeySet();
   private final CountDownLatch closed = new CountDownLatch(1);
   private @Nullable HttpServer listener;
@@ -146,7 +145,7 @@ public final class MapServer implements AutoCloseable {
   private void route(HttpServerRequest request) {
     // A lower limit is applied to the value, where it can be answered without ending the stream.
     int mostMebibytes = Math.max(Wire.MOST_MEBIBYTES, config.limits().messageMib());
-    GrpcCall call = new GrpcCall(request, allocator, mostMebibytes);
+    GrpcCall call = new GrpcCall(request, memory, mostMebibytes);
     switch (String.valueOf(request.path())) {
       case SERVICE + "MapFn" -> map(call);
       case SERVICE + "IsReady" -> {

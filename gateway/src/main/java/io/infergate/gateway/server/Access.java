@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.net.InetAddresses;
 import io.infergate.gateway.config.Config;
 import io.infergate.gateway.config.ConfigException;
+import io.infergate.gateway.grpc.GrpcCall;
 import io.infergate.gateway.http.HttpError;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Who may reach a TCP port of the gateway. It looks at headers only. */
 public record Access(Config config) {
-  static final String SEND_TOKEN =
+  private static final String SEND_TOKEN =
       "send the gateway's auth.token in the header 'authorization: Bearer TOKEN'";
   private static final String BEARER = "Bearer ";
 
@@ -50,14 +51,16 @@ public record Access(Config config) {
     if (request.headers().contains("origin")) {
       return forbidden("a request with an Origin header, as from a web page, needs auth.token");
     }
-    if (!config.auth().anonymous() && !isThisMachine(request.authority())) {
+    // gRPC is all POSTs, and engines in containers know this machine by other names.
+    boolean mayBeAPage = !GrpcCall.isGrpc(request);
+    if (mayBeAPage && !config.auth().anonymous() && !isThisMachine(request.authority())) {
       return forbidden(
           "the Host header must name localhost, unless auth.token or auth.anonymous is set");
     }
     return Optional.empty();
   }
 
-  boolean isAuthorized(HttpServerRequest request) {
+  private boolean isAuthorized(HttpServerRequest request) {
     Optional<String> token = config.auth().token();
     if (token.isEmpty()) {
       return true;

@@ -5,9 +5,12 @@ import io.infergate.gateway.config.Config;
 import io.infergate.gateway.config.ConfigException;
 import io.infergate.gateway.flight.FlightService;
 import io.infergate.gateway.function.Catalogue;
+import io.infergate.gateway.grpc.MessageMemory;
 import io.infergate.gateway.http.HttpApi;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.net.SocketAddress;
 import java.net.InetAddress;
@@ -18,9 +21,8 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,11 +32,17 @@ public final class Server implements AutoCloseable {
 
   private final int eventLoops = Runtime.getRuntime().availableProcessors();
   private final Vertx vertx = Transport.vertx(eventLoops);
-  private final BufferAllocator allocator = new RootAllocator();
+  private final Config config;
+  private final MessageMemory memory;
+  private final Metrics metrics = new Metrics();
+  private final AtomicInteger connections = new AtomicInteger();
   private final List<HttpServer> listeners = new CopyOnWriteArrayList<>();
   private final CountDownLatch closed = new CountDownLatch(1);
 
-  private Server() {}
+  private Server(Config config) {
+    this.config = config;
+    this.memory = new MessageMemory((long) config.limits().inFlightMib() << 20);
+  }
 
   /** Returns once the port is open. {@code preload} decides when it is ready. */
   public static Server start(
@@ -44,13 +52,22 @@ public final class Server implements AutoCloseable {
       Supplier<CompletableFuture<Void>> preload) {
     InetAddress address = new Access(config).address();
     CompletableFuture<Void> loading = preload.get();
-    Server server = new Server();
+    Server server = new Server(config);
     Readiness readiness = new Readiness(server.vertx, preload);
-    FlightService flight = new FlightService(catalogue, callPath, server.allocator);
+    FlightService flight = new FlightService(catalogue, callPath, server.memory.allocator());
+    Admission admission = new Admission(config.limits(), server.memory);
+    server.vertx.setPeriodic(1000, timer -> admission.endStalledCalls());
+    callPath.observe(server.metrics);
+    MeterRegistry meters = server.metrics.registry();
+    meters.gauge("infergate.flight.calls", admission, Admission::callsInProgress);
+    meters.gauge("infergate.flight.memory.bytes", server, Server::arrowBytes);
+    meters.gauge("infergate.connections", server.connections);
     HttpApi http = new HttpApi(catalogue, callPath, config.limits().messageMib());
     try {
       server.listen(
-          address, config.port(), new Routes(config, flight, http, server.allocator, readiness));
+          address,
+          config.port(),
+          new Routes(config, flight, http, server.memory, admission, readiness, server.metrics));
     } catch (CompletionException e) {
       server.close();
       throw new ConfigException(
@@ -68,7 +85,12 @@ public final class Server implements AutoCloseable {
 
   /** The Arrow memory that calls hold at this moment. */
   public long arrowBytes() {
-    return allocator.getAllocatedMemory();
+    return memory.allocator().getAllocatedMemory();
+  }
+
+  /** What {@code /metrics} shows, to which more may be added. */
+  public MeterRegistry meters() {
+    return metrics.registry();
   }
 
   /** Blocks until the server is closed. */
@@ -91,6 +113,13 @@ public final class Server implements AutoCloseable {
     }
   }
 
+  private void count(HttpConnection connection) {
+    connection.closeHandler(closing -> connections.decrementAndGet());
+    if (connections.incrementAndGet() > config.limits().connections()) {
+      connection.close();
+    }
+  }
+
   private void listen(InetAddress address, int port, Routes routes) {
     SocketAddress socket =
         port == 0
@@ -100,7 +129,7 @@ public final class Server implements AutoCloseable {
         .deployVerticle(
             () ->
                 context ->
-                    Transport.httpServer(vertx)
+                    Transport.httpServer(vertx, Transport.secured(config.tls()), this::count)
                         .requestHandler(routes)
                         .listen(socket)
                         .onSuccess(listeners::add),

@@ -1,9 +1,11 @@
 package io.infergate.gateway.server;
 
+import io.infergate.gateway.config.Config;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -11,6 +13,7 @@ import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.impl.ConnectionBase;
 
 /** Vert.x as every listener of the gateway sets it up. */
@@ -36,8 +39,14 @@ public final class Transport {
   }
 
   public static HttpServer httpServer(Vertx vertx) {
+    return httpServer(vertx, new HttpServerOptions(), connection -> {});
+  }
+
+  static HttpServer httpServer(
+      Vertx vertx, HttpServerOptions base, Handler<HttpConnection> opened) {
     HttpServerOptions options =
-        new HttpServerOptions()
+        new HttpServerOptions(base)
+            .setTcpKeepAlive(true)
             .setInitialSettings(
                 new Http2Settings()
                     .setInitialWindowSize(STREAM_WINDOW_BYTES)
@@ -47,7 +56,27 @@ public final class Transport {
             .setHttp2ConnectionWindowSize(Integer.MAX_VALUE)
             // A cancelled query resets all of its exchanges at once.
             .setHttp2RstFloodMaxRstFramePerWindow(100_000);
-    return vertx.createHttpServer(options).connectionHandler(Transport::readInBulk);
+    return vertx
+        .createHttpServer(options)
+        .connectionHandler(
+            connection -> {
+              readInBulk(connection);
+              opened.handle(connection);
+            });
+  }
+
+  static HttpServerOptions secured(Config.Tls tls) {
+    HttpServerOptions options = new HttpServerOptions();
+    if (tls.certificate().isEmpty()) {
+      return options;
+    }
+    return options
+        .setSsl(true)
+        .setUseAlpn(true)
+        .setKeyCertOptions(
+            new PemKeyCertOptions()
+                .setCertPath(tls.certificate().get().toString())
+                .setKeyPath(tls.key().orElseThrow().toString()));
   }
 
   /** Vert.x has no options for Netty's small reads, nor for its copying them into one buffer. */

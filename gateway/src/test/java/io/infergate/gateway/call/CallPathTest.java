@@ -213,7 +213,6 @@ class CallPathTest {
     assertThat(values(call, submit(call, each("a", "bad", "b", "bad")).join()))
         .containsExactly("a!", null, "b!", null);
     assertThat(call.skippedRows()).isEqualTo(Map.of("java.io.IOException: no voice", 2L));
-    assertThat(callPath.skippedRows("try_shout")).isEqualTo(2);
     assertThat(run("try_words", each("\n", "-a"))).containsExactly(List.of(), List.of(row(0, "a")));
     assertThat(run("try_countdown", each(-3, 1))).containsExactly(List.of(), List.of(1));
   }

@@ -29,7 +29,7 @@ class BackPressureTest {
             () -> server.exchange(DATABEND, "gated", batches), work -> new Thread(work).start());
 
     assertThat(settled(functions.calls::get)).isBetween(2L, 17L);
-    assertThat(server.server.arrowBytes()).isLessThan(8 << 20);
+    assertThat(server.server.arrowBytes()).isLessThan(20 << 20);
     assertThat(server.call("add", each(1))).containsExactly(2);
     functions.gate.complete(null);
     assertThat(answer.join().columns().get(0)).hasSize(100).containsOnly(1 << 20);

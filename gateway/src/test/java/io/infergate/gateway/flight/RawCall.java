@@ -92,6 +92,11 @@ final class RawCall implements AutoCloseable {
     request.end(all);
   }
 
+  /** Sends these bytes and stays silent. */
+  void begin(List<byte[]> frames) {
+    frames.forEach(frame -> request.write(Buffer.buffer(frame)));
+  }
+
   void abort(boolean dropConnection) {
     if (dropConnection) {
       request.connection().close();

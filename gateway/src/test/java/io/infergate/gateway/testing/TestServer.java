@@ -1,5 +1,6 @@
 package io.infergate.gateway.testing;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.infergate.gateway.binding.CatalogueBuilder;
@@ -81,6 +82,7 @@ public final class TestServer implements AutoCloseable {
       Dialect dialect, String handler, List<List<List<Object>>> batches, CallOption... options) {
     Form form = catalogue.resolve(handler);
     var exchange = client.doExchange(FlightDescriptor.path(dialect.prefix() + handler), options);
+    AtomicBoolean answered = new AtomicBoolean();
     CompletableFuture<Void> sending =
         CompletableFuture.runAsync(
             () -> {
@@ -88,6 +90,10 @@ public final class TestServer implements AutoCloseable {
                 exchange.getWriter().start(root);
                 for (List<List<Object>> rows : batches) {
                   Batches.fill(root, form, rows);
+                  // Left to wait by itself, the writer would spin.
+                  while (!exchange.getWriter().isReady() && !answered.get()) {
+                    LockSupport.parkNanos(5_000_000);
+                  }
                   exchange.getWriter().putNext();
                 }
                 exchange.getWriter().completed();
@@ -100,6 +106,7 @@ public final class TestServer implements AutoCloseable {
           ? read(exchange.getReader(), Scalar.INT, result.type())
           : read(exchange.getReader(), result.columnType(), Scalar.VARCHAR);
     } finally {
+      answered.set(true);
       sending.join();
     }
   }

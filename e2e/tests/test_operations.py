@@ -1,0 +1,66 @@
+"""What an operator relies on: metrics, health, TLS and an orderly end."""
+
+import re
+import subprocess
+import time
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pyarrow as pa
+import pytest
+from harness import ENVIRONMENT, PHOTOS, ROOT, serving
+from prometheus_client.parser import text_string_to_metric_families
+from pyarrow import flight
+from test_python_clients import exchange
+
+NO_MODELS = {"INFERGATE_MODELS_DETECTOR_PRELOAD": "false", "INFERGATE_MODELS_MATCHER_PRELOAD": "false"}
+
+
+def metric(address, name, **labels):
+    families = text_string_to_metric_families(urllib.request.urlopen(f"http://{address}/metrics").read().decode())
+    return sum(s.value for family in families for s in family.samples if (s.name, s.labels) == (name, labels))
+
+
+def test_metrics(address):
+    function, model = {"function": "try_image_embedding"}, {"model": "matcher"}
+    counters = [(f"infergate_function_{name}_total", function) for name in ("calls", "rows", "failed_rows")]
+    counters += [(f"infergate_model_{name}_total", model) for name in ("inputs", "cache_hits")]
+    before = [metric(address, name, **labels) for name, labels in counters]
+    new = PHOTOS[0].read_bytes() + b"metrics"
+    exchange(address, "try_image_embedding", [new, b"junk", new])
+    after = [metric(address, name, **labels) for name, labels in counters]
+    assert [now - then for now, then in zip(after, before, strict=True)] == [1, 3, 1, 1, 1]
+
+
+def test_grpc_health(address):
+    with grpc.insecure_channel(address) as channel:
+        assert channel.unary_unary("/grpc.health.v1.Health/Check")(b"") == b"\x08\x01"  # status: SERVING
+
+
+def test_tls(tmp_path):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    files = {"INFERGATE_TLS_CERTIFICATE": str(certificate), "INFERGATE_TLS_KEY": str(key)}
+    with serving([ROOT / "infergate", "serve"], tmp_path / "log", **files, **NO_MODELS) as secured:
+        with flight.connect(f"grpc+tls://{secured}", tls_root_certs=certificate.read_bytes()) as client:
+            assert client.get_flight_info(flight.FlightDescriptor.for_path("plus_int")).schema.names[:2] == ["a", "b"]
+        with pytest.raises(pa.ArrowException):
+            exchange(secured, "plus_int", [1], [2])
+
+
+def test_sigterm_lets_a_call_finish_and_exits_with_zero(config):
+    command = [ROOT / "infergate", "serve", "--port", "0", "--config", config]
+    with subprocess.Popen(command, cwd=ROOT, env=ENVIRONMENT | NO_MODELS, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            address = next(found[1] for line in server.stderr if (found := re.search(r"listening on (\S+)", line)))
+            with ThreadPoolExecutor() as pool:
+                call = pool.submit(exchange, address, "sleep_seconds", [3])
+                while not (call.done() or metric(address, "infergate_function_calls_total", function="sleep_seconds")):
+                    time.sleep(0.05)
+                server.terminate()
+                assert call.result() == [3]
+            assert server.wait() == 0
+        finally:
+            server.kill()

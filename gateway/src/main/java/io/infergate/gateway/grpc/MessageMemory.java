@@ -1,0 +1,77 @@
+package io.infergate.gateway.grpc;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import org.apache.arrow.memory.AllocationListener;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.memory.rounding.SegmentRoundingPolicy;
+
+/**
+ * The memory that all calls' incoming messages share. A call waits for room before it reads one.
+ *
+ * <p>That cannot deadlock: a message gets all of its room at once, and no call needs a later
+ * message to let go of an earlier one.
+ */
+public final class MessageMemory {
+  /** Small messages pass the queue, so that a one-row call does not wait behind a large query. */
+  private static final long SMALL_BYTES = 1 << 20;
+
+  private record Waiter(long bytes, CompletableFuture<ArrowBuf> room) {}
+
+  private final long mostBytes;
+  private final BufferAllocator allocator;
+  private final Queue<Waiter> waiting = new ArrayDeque<>();
+  private volatile boolean exhausted;
+
+  public MessageMemory(long mostBytes) {
+    this.mostBytes = mostBytes;
+    AllocationListener listener =
+        new AllocationListener() {
+          @Override
+          public void onRelease(long size) {
+            if (exhausted) { // Arrow holds a lock of its own here.
+              var unused = CompletableFuture.runAsync(MessageMemory.this::admit);
+            }
+          }
+        };
+    this.allocator = new RootAllocator(listener, Long.MAX_VALUE, new SegmentRoundingPolicy(1024L));
+  }
+
+  /** Whatever else is allocated here counts as taken, but never waits. */
+  public BufferAllocator allocator() {
+    return allocator;
+  }
+
+  /** Whether any call is waiting for room. */
+  public boolean isExhausted() {
+    return exhausted;
+  }
+
+  /** A buffer for one message. To stop waiting, close it when it comes. */
+  synchronized CompletableFuture<ArrowBuf> allocate(long bytes) {
+    if (bytes <= SMALL_BYTES
+        && allocator.getAllocatedMemory() + bytes - mostBytes <= mostBytes / 8) {
+      return CompletableFuture.completedFuture(allocator.buffer(bytes));
+    }
+    Waiter waiter = new Waiter(bytes, new CompletableFuture<>());
+    waiting.add(waiter);
+    exhausted = true;
+    admit();
+    return waiter.room();
+  }
+
+  private synchronized void admit() {
+    while (!waiting.isEmpty() && fits(waiting.element().bytes())) {
+      Waiter next = waiting.remove();
+      next.room().complete(allocator.buffer(next.bytes()));
+    }
+    exhausted = !waiting.isEmpty();
+  }
+
+  private boolean fits(long bytes) {
+    return allocator.getAllocatedMemory() + bytes <= mostBytes;
+  }
+}
