@@ -1,6 +1,5 @@
 package io.infergate.gateway.flight;
 
-import java.util.concurrent.locks.LockSupport;
 import com.google.common.base.Throwables;
 import io.infergate.api.Caller;
 import io.infergate.api.Fault;
@@ -21,6 +20,7 @@ import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
