@@ -15,7 +15,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each goes by itself, so that a slow one delays no other; the models batch whatever is in
  * flight. Only a whole-batch function gets the messages that arrived together in one call.
+ *
+ * <p>Each call has a caller of its own. A location is checked once per caller, and a stream lasts
+ * for days.
  */
 final class Calls {
   /** Takes some of a message's rows. The next are read when its future completes. */
@@ -34,16 +39,16 @@ final class Calls {
 
   private final Form named;
   private final CallPath callPath;
-  private final Caller caller;
+  private final Caller client;
   private final Executor sequence;
-  private final Map<Integer, Call> callsByArity = new HashMap<>();
+  private final Set<Caller> atWork = ConcurrentHashMap.newKeySet();
   private final Map<Integer, Group> gatheringByArity = new HashMap<>();
 
-  /** {@code sequence} runs one task at a time, and every method must be called on it. */
-  Calls(Form named, CallPath callPath, Caller caller, Executor sequence) {
+  /** {@code sequence} runs one task at a time, and {@link #forEachRow} must be called on it. */
+  Calls(Form named, CallPath callPath, Caller client, Executor sequence) {
     this.named = named;
     this.callPath = callPath;
-    this.caller = caller;
+    this.client = client;
     this.sequence = sequence;
   }
 
@@ -67,20 +72,42 @@ final class Calls {
     return group.answers().thenCompose(answers -> sink.apply(rows(answers.outcome(row))));
   }
 
+  /** Drops the work in progress, once the client has left. From any thread. */
+  void abandon() {
+    atWork.forEach(Caller::leave);
+  }
+
   /** A row at a time, since a larger page would hold one back while it waits for the next. */
   private CompletableFuture<Void> stream(@Nullable Object[] arguments, Sink sink) {
+    Caller caller = enter();
     Call call = callPath.open(form(arguments.length), caller);
     return call.submitForRows(Arguments.columns(List.<Object[]>of(arguments), arguments.length), 1)
         .thenCompose(pages -> pages.forEach(1, page -> sink.apply(page.values())))
-        .whenComplete((done, failure) -> call.close());
+        .whenComplete(
+            (done, failure) -> {
+              call.close();
+              atWork.remove(caller);
+            });
   }
 
   private void submit(int arity) {
     Group group = Objects.requireNonNull(gatheringByArity.remove(arity));
-    Call call =
-        callsByArity.computeIfAbsent(arity, unused -> callPath.openReporting(form(arity), caller));
+    Caller caller = enter();
     Relay.relay(
-        call.submit(Arguments.columns(group.rows(), arity), group.rows().size()), group.answers());
+        callPath
+            .openReporting(form(arity), caller)
+            .submit(Arguments.columns(group.rows(), arity), group.rows().size())
+            .whenComplete((answers, failure) -> atWork.remove(caller)),
+        group.answers());
+  }
+
+  private Caller enter() {
+    Caller caller = new Caller();
+    atWork.add(caller);
+    if (client.hasLeft()) {
+      caller.leave();
+    }
+    return caller;
   }
 
   private List<?> rows(@Nullable Object outcome) {

@@ -62,6 +62,7 @@ final class MapStream {
   }
 
   void start() {
+    var unused = wire.ended().thenRun(shared.calls()::abandon);
     wire.sendHeaders();
     advance();
   }

@@ -51,6 +51,15 @@ class StreamsTest extends MapFixture {
   }
 
   @Test
+  void eachMessageIsAQueryOfItsOwnSoThatItsLocationIsCheckedAgain() {
+    List.of("now", "now").forEach(serve("gated")::ask);
+    assertThat(functions.held)
+        .extracting(caller -> caller.query())
+        .hasSize(2)
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
   void streamModeSendsEachRowWhenItIsReady() {
     var stream = serve("fed", "mode=stream");
     stream.send("1", "");
