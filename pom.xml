@@ -22,6 +22,7 @@
     <module>udfs/builtin</module>
     <module>models</module>
     <module>gateway</module>
+    <module>dist</module>
     <module>e2e</module>
   </modules>
 
