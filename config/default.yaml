@@ -93,9 +93,34 @@ models:
   matcher:
     source: google/siglip-base-patch16-224
     revision: 7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed
-    # The default of is_match. SigLIP's probabilities run low for short texts.
-    threshold: 0.0005
+    # The default of is_match. Unset, it is 0.0005 for SigLIP, whose probabilities run low for
+    # short texts, and 0.25 for CLIP.
+    threshold:
     preload: true
+  image_classifier:
+    source: microsoft/resnet-50
+    revision: 34c2154c194f829b11125337b98c8f5f9965ff19
+  embedder:
+    source: sentence-transformers/all-MiniLM-L6-v2
+    revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+  reranker:
+    source: cross-encoder/ms-marco-MiniLM-L6-v2
+    revision: 233902d25c440f23af6f7d6e94d2946bac0bee0a
+  text_classifier:
+    source: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+    revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+  tagger:
+    source: dslim/bert-base-NER
+    revision: d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc
+  # Your own model, as a new function that works like a built-in one (docs/models.md):
+  # moods:
+  #   source: models/moods
+  #   publish: {mood: classify_text}
+
+# Named sets of texts for best_matches: a list, or a CSV or Parquet file with `id` and `text`.
+candidates:
+  # animals: {texts: [a photo of a cat, a photo of a dog]}
+  # titles: {file: titles.parquet}
 
 # A section for each of your own functions that asks for one.
 settings:

@@ -2,15 +2,23 @@ package io.infergate.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.infergate.api.TextSets;
 import io.infergate.api.Videos;
 import io.infergate.builtin.ArithmeticFunctions;
 import io.infergate.builtin.DetectionFunctions;
+import io.infergate.builtin.EmbedderFunctions;
+import io.infergate.builtin.ImageClassifierFunctions;
 import io.infergate.builtin.ImageFunctions;
 import io.infergate.builtin.MatchFunctions;
+import io.infergate.builtin.RankingFunctions;
+import io.infergate.builtin.RerankerFunctions;
+import io.infergate.builtin.TaggerFunctions;
+import io.infergate.builtin.TextClassifierFunctions;
 import io.infergate.builtin.VideoFunctions;
 import io.infergate.gateway.binding.CatalogueBuilder;
 import io.infergate.gateway.binding.JarFolder;
 import io.infergate.gateway.call.CallPath;
+import io.infergate.gateway.candidates.ConfiguredTextSets;
 import io.infergate.gateway.config.Config;
 import io.infergate.gateway.config.Configuration;
 import io.infergate.gateway.config.UserFiles;
@@ -24,6 +32,7 @@ import io.infergate.models.HostSettings;
 import io.infergate.models.ModelHost;
 import io.infergate.models.ModelSpec;
 import io.infergate.models.Precision;
+import io.infergate.models.architecture.TracedSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,6 +59,12 @@ public final class Gateway implements AutoCloseable {
           ArithmeticFunctions.class,
           DetectionFunctions.class,
           ImageFunctions.class,
+          EmbedderFunctions.class,
+          ImageClassifierFunctions.class,
+          RankingFunctions.class,
+          RerankerFunctions.class,
+          TaggerFunctions.class,
+          TextClassifierFunctions.class,
           MatchFunctions.class,
           VideoFunctions.class);
 
@@ -70,7 +85,9 @@ public final class Gateway implements AutoCloseable {
     CatalogueBuilder functions =
         new CatalogueBuilder(models, configuration)
             .offer(Videos.class, new FfmpegVideos(locations));
+    functions.offer(TextSets.class, new ConfiguredTextSets(config.candidates()));
     BUILT_IN.forEach(functions::add);
+    config.models().forEach((name, model) -> functions.publish(name, model.publish()));
     config.functions().map(JarFolder::functionClasses).orElse(List.of()).forEach(functions::add);
     builder.added.forEach(functions::add);
     configuration.checkAllRead();
@@ -137,6 +154,18 @@ public final class Gateway implements AutoCloseable {
     };
   }
 
+  private static TracedSpec traced(Config.TorchScript file) {
+    return new TracedSpec(
+        TracedSpec.Task.valueOf(file.task().name()),
+        file.width(),
+        file.height(),
+        file.resample() == Config.TorchScript.Resample.BICUBIC,
+        file.mean(),
+        file.std(),
+        file.labels(),
+        file.dimensions());
+  }
+
   private static HostSettings hostSettings(Config config, Builder builder) {
     Map<String, ModelSpec> specs = new LinkedHashMap<>();
     config
@@ -150,7 +179,9 @@ public final class Gateway implements AutoCloseable {
                         model.revision().orElse(null),
                         model.threshold().orElse(null),
                         Precision.valueOf(model.precision().orElse(config.precision()).name()),
-                        model.preload())));
+                        model.preload(),
+                        model.inputSize().orElse(null),
+                        model.torchscript().map(Gateway::traced).orElse(null))));
     Config.Cache cache = config.cache();
     Optional<HostSettings.Disk> disk =
         cache

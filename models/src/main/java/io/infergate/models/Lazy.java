@@ -1,5 +1,6 @@
 package io.infergate.models;
 
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,10 @@ final class Lazy<T> {
   T get() {
     T known = value;
     return known == null ? make() : known;
+  }
+
+  Optional<T> ifMade() {
+    return Optional.ofNullable(value);
   }
 
   private synchronized T make() {

@@ -2,10 +2,14 @@ package io.infergate.models;
 
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
+import io.infergate.api.model.Classifier;
 import io.infergate.api.model.Detector;
+import io.infergate.api.model.Embedder;
 import io.infergate.api.model.Matcher;
 import io.infergate.api.model.Models;
 import io.infergate.api.model.Pictures;
+import io.infergate.api.model.Reranker;
+import io.infergate.api.model.Tagger;
 import io.infergate.models.cache.DiskCache;
 import io.infergate.models.engine.Isolation;
 import io.infergate.models.graph.Target;
@@ -88,6 +92,26 @@ public final class ModelHost implements Models, AutoCloseable {
 
   @Override
   public Matcher matcher(String name) {
+    return model(name);
+  }
+
+  @Override
+  public Classifier classifier(String name) {
+    return model(name);
+  }
+
+  @Override
+  public Embedder embedder(String name) {
+    return model(name);
+  }
+
+  @Override
+  public Reranker reranker(String name) {
+    return model(name);
+  }
+
+  @Override
+  public Tagger tagger(String name) {
     return model(name);
   }
 

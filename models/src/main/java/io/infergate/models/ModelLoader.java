@@ -4,6 +4,8 @@ import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.models.architecture.Architecture;
 import io.infergate.models.architecture.Network;
+import io.infergate.models.architecture.Traced;
+import io.infergate.models.architecture.TracedSpec;
 import io.infergate.models.cache.Fingerprints;
 import io.infergate.models.checkpoint.Checkpoint;
 import io.infergate.models.engine.Program;
@@ -22,6 +24,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -52,10 +55,11 @@ final class ModelLoader implements AutoCloseable {
   <A extends Architecture, T> T ask(Class<A> task, Function<A, T> question) {
     return explained(
         () -> {
-          Architecture architecture = Architecture.of(checkpoint.get());
+          Architecture architecture = architecture();
           if (!task.isInstance(architecture)) {
             String kind = architecture.getClass().getSimpleName();
-            String purpose = task.getSimpleName().toLowerCase(Locale.ROOT);
+            String purpose =
+                task.getSimpleName().replaceAll("\\B(?=[A-Z])", " ").toLowerCase(Locale.ROOT);
             throw Checkpoint.unusable("its architecture, " + kind + ", is not for " + purpose);
           }
           return question.apply(task.cast(architecture));
@@ -68,8 +72,11 @@ final class ModelLoader implements AutoCloseable {
         architecture -> {
           Scale scale = spec.precision() == Precision.FAST ? Scale.REDUCED : Scale.FULL;
           Network<I, O> network = part.network().apply(architecture, scale);
+          Path traced = network.traced();
           Program program =
-              new Program(network.definition(), checkpoint.get().weights(), target.get());
+              traced == null
+                  ? new Program(network.definition(), checkpoint.get().weights(), target.get())
+                  : Program.traced(network.definition(), traced);
           // What is exact needs no remark, unless more was asked for.
           LOG.atLevel(spec.precision() == Precision.FAST ? Level.INFO : Level.DEBUG)
               .log("Model '{}' computes {} in {}", name, part.name(), program.arithmetic());
@@ -104,7 +111,9 @@ final class ModelLoader implements AutoCloseable {
                       Runtime.version(),
                       System.getProperty("os.arch"),
                       target.get(),
-                      spec.precision()));
+                      spec.precision(),
+                      String.valueOf(spec.inputSize()),
+                      DigestUtils.sha256Hex(String.valueOf(spec.traced()))));
           parts.add(fingerprints.ofCode());
           try {
             for (Path file : files()) {
@@ -121,8 +130,9 @@ final class ModelLoader implements AutoCloseable {
     var unused =
         explained(
             () -> {
-              files();
-              return checkpoint.get().weights();
+              List<Path> files = files();
+              // Reading the weights' index finds a damaged file.
+              return spec.traced() == null ? checkpoint.get().weights().files() : files;
             });
   }
 
@@ -136,9 +146,21 @@ final class ModelLoader implements AutoCloseable {
 
   /** Every file that the model needs, downloaded if need be. */
   private List<Path> files() {
-    List<String> names = new ArrayList<>(Architecture.of(checkpoint.get()).files());
-    names.addAll(List.of(Checkpoint.CONFIG, Checkpoint.WEIGHTS));
-    return names.stream().map(checkpoint.get()::file).toList();
+    List<String> names = architecture().files();
+    if (spec.traced() != null) {
+      return List.of(Path.of(spec.source()));
+    }
+    List<Path> files = new ArrayList<>(List.of(checkpoint.get().file(Checkpoint.CONFIG)));
+    names.forEach(each -> files.add(checkpoint.get().file(each)));
+    files.addAll(checkpoint.get().weightFiles());
+    return files;
+  }
+
+  private Architecture architecture() {
+    TracedSpec traced = spec.traced();
+    return traced == null
+        ? Architecture.of(checkpoint.get(), spec.inputSize())
+        : Traced.of(Path.of(spec.source()), traced);
   }
 
   private Checkpoint open() {

@@ -3,11 +3,19 @@ package io.infergate.models;
 import io.infergate.api.Embedding;
 import io.infergate.api.Image;
 import io.infergate.models.architecture.Architecture;
+import io.infergate.models.architecture.Architecture.ClassifyingImages;
+import io.infergate.models.architecture.Architecture.ClassifyingTexts;
 import io.infergate.models.architecture.Architecture.Detecting;
+import io.infergate.models.architecture.Architecture.EmbeddingImages;
+import io.infergate.models.architecture.Architecture.EmbeddingSentences;
 import io.infergate.models.architecture.Architecture.Matching;
+import io.infergate.models.architecture.Architecture.Reranking;
+import io.infergate.models.architecture.Architecture.Tagging;
 import io.infergate.models.architecture.Candidates;
 import io.infergate.models.architecture.Network;
+import io.infergate.models.engine.Row;
 import io.infergate.models.image.Scale;
+import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -31,11 +39,11 @@ record Part<A extends Architecture, I, O>(
           Detecting::objects,
           Candidates::toArray,
           model -> Candidates.reader(model.labels()));
-  static final Part<Matching, Image, Embedding> IMAGES =
+  static final Part<EmbeddingImages, Image, Embedding> IMAGES =
       new Part<>(
           "image embeddings",
-          Matching.class,
-          Matching::images,
+          EmbeddingImages.class,
+          EmbeddingImages::images,
           Embedding::toArray,
           model -> Embedding::of);
   static final Part<Matching, String, Embedding> TEXTS =
@@ -45,4 +53,25 @@ record Part<A extends Architecture, I, O>(
           (model, scale) -> model.texts(),
           Embedding::toArray,
           model -> Embedding::of);
+
+  static final Part<EmbeddingSentences, String, Embedding> SENTENCES =
+      new Part<>(
+          "sentence embeddings",
+          EmbeddingSentences.class,
+          (model, scale) -> model.sentences(),
+          Embedding::toArray,
+          model -> Embedding::of);
+  static final Part<ClassifyingImages, Image, float[]> IMAGE_LABELS =
+      ofNumbers("image labels", ClassifyingImages.class, ClassifyingImages::probabilities);
+  static final Part<ClassifyingTexts, String, float[]> TEXT_LABELS =
+      ofNumbers("text labels", ClassifyingTexts.class, (model, scale) -> model.probabilities());
+  static final Part<Reranking, List<String>, float[]> RELEVANCE =
+      ofNumbers("relevance", Reranking.class, (model, scale) -> model.relevance());
+  static final Part<Tagging, Row, float[]> TAGS =
+      ofNumbers("tags", Tagging.class, (model, scale) -> model.tags());
+
+  private static <A extends Architecture, I> Part<A, I, float[]> ofNumbers(
+      String name, Class<A> task, BiFunction<A, Scale, Network<I, float[]>> network) {
+    return new Part<>(name, task, network, Function.identity(), model -> Function.identity());
+  }
 }

@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.assertj.core.api.AbstractStringAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -25,7 +26,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 /** What the tests share. */
 public final class Fixtures {
   private static final Path ROOT = Path.of(System.getProperty("project.root"));
-  private static final Path REFERENCE = ROOT.resolve("models/src/test/resources/reference");
+  static final Path REFERENCE = ROOT.resolve("models/src/test/resources/reference");
 
   private Fixtures() {}
 
@@ -114,6 +115,14 @@ public final class Fixtures {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  static float[] floats(JsonNode list) {
+    return new ObjectMapper().convertValue(list, float[].class);
+  }
+
+  static <T> T await(CompletionStage<T> stage) {
+    return stage.toCompletableFuture().join();
   }
 
   /** A safetensors file, from a header in which single quotes stand for double ones. */

@@ -1,6 +1,7 @@
 package io.infergate.models;
 
 import static io.infergate.models.Fixtures.assertFault;
+import static io.infergate.models.Fixtures.await;
 import static io.infergate.models.Fixtures.photo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -15,7 +16,6 @@ import io.infergate.api.model.Matcher;
 import io.infergate.models.graph.Target;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CompletionStage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
@@ -110,6 +110,8 @@ class ReferenceTest {
             .map(n -> matcher.embed((n % 2 == 0 ? "a red bicycle" : "soup") + " ".repeat(n)))
             .toList();
 
+    crowd.forEach(Fixtures::await); // Or a late one would be counted in the next test.
+
     assertThat(alone.dimensions()).isEqualTo(host.dimensions("matcher"));
     assertThat(alone.dot(alone)).isCloseTo(1, within(1e-5f));
     for (int index = 1; index < crowd.size(); index += 2) {
@@ -135,9 +137,5 @@ class ReferenceTest {
     for (int side = 0; side < box.length; side++) {
       assertThat(box[side]).isCloseTo(expected.get("box").get(side).floatValue(), within(0.1f));
     }
-  }
-
-  private static <T> T await(CompletionStage<T> stage) {
-    return stage.toCompletableFuture().join();
   }
 }

@@ -1,5 +1,7 @@
 package io.infergate.gateway.binding;
 
+import static java.util.Objects.requireNonNull;
+
 import io.infergate.api.Fault;
 import io.infergate.api.Settings;
 import io.infergate.api.Udf;
@@ -17,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the {@link Udf} methods of objects and classes into a catalogue. */
@@ -46,16 +49,38 @@ public final class CatalogueBuilder {
 
   /** Adds the annotated methods of an object, or of a class after constructing it. */
   public CatalogueBuilder add(Object objectOrClass) {
-    ModelNames models = new ModelNames();
+    ModelNames models = new ModelNames(null);
     Object target =
         objectOrClass instanceof Class<?> type ? construct(type, models) : objectOrClass;
-    MethodBinder binder = new MethodBinder(target, types);
+    MethodBinder binder = new MethodBinder(target, types, UnaryOperator.identity());
     for (Method method : annotatedMethods(target.getClass())) {
-      SqlFunction function = binder.bind(method);
-      register(function, method, models);
-      function.urlTwin().ifPresent(twin -> register(twin, method, models));
+      registerWithTwin(binder.bind(method), method, models);
     }
     return this;
+  }
+
+  /** Adds functions anew, on another model. The map leads from each new name to an existing one. */
+  public void publish(String model, Map<String, String> originals) {
+    originals.forEach(
+        (name, original) -> {
+          Method method = methodsByName.get(original);
+          if (method == null || !publishable().contains(original)) {
+            throw new DefinitionException(
+                "models.%s.publish.%s: '%s' is none of %s"
+                    .formatted(model, name, original, publishable()));
+          }
+          ModelNames models = new ModelNames(model);
+          Object target = construct(method.getDeclaringClass(), models);
+          TypeBinder itsTypes =
+              new TypeBinder(models.watch((Models) requireNonNull(services.get(Models.class))));
+          // Its preparations get names of their own too, since they are not the originals'.
+          MethodBinder binder =
+              new MethodBinder(
+                  target,
+                  itsTypes,
+                  declared -> declared.equals(original) ? name : name + "_" + declared);
+          registerWithTwin(binder.bind(method), method, models);
+        });
   }
 
   /** For each function, the names of the models that its class's constructor asked for. */
@@ -65,6 +90,21 @@ public final class CatalogueBuilder {
 
   public Catalogue build() {
     return new Catalogue(functions);
+  }
+
+  /** The functions that use one model, under their declared names. */
+  private List<String> publishable() {
+    return methodsByName.values().stream()
+        .map(Names::ofFunction)
+        .filter(name -> modelsByFunction.getOrDefault(name, Set.of()).size() == 1)
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  private void registerWithTwin(SqlFunction function, Method method, ModelNames models) {
+    register(function, method, models);
+    function.urlTwin().ifPresent(twin -> register(twin, method, models));
   }
 
   private void register(SqlFunction function, Method method, ModelNames models) {
@@ -108,7 +148,7 @@ public final class CatalogueBuilder {
                 () ->
                     new DefinitionException(
                         type.getName()
-                            + " needs a constructor that takes only Models, Settings, Videos or nothing"));
+                            + " needs a constructor that takes only Models, Settings, TextSets, Videos or nothing"));
     @Nullable Object[] arguments =
         Arrays.stream(constructor.getParameterTypes())
             .map(services::get)

@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +58,11 @@ final class MethodBinder {
   private final Object target;
   private final TypeBinder types;
   private final Map<Method, Bound> bound = new HashMap<>();
+  private final UnaryOperator<String> naming;
 
-  MethodBinder(Object target, TypeBinder types) {
+  /** {@code naming} gives a function's name from the one that its method declares. */
+  MethodBinder(Object target, TypeBinder types, UnaryOperator<String> naming) {
+    this.naming = naming;
     this.target = target;
     this.types = types;
   }
@@ -78,7 +82,7 @@ final class MethodBinder {
       return known;
     }
     Udf udf = method.getAnnotation(Udf.class);
-    String name = udf.name().isEmpty() ? Names.snakeCase(method.getName()) : udf.name();
+    String name = naming.apply(Names.ofFunction(method));
     if (!NAME.matcher(name).matches() || name.startsWith(Form.TRY)) {
       throw new DefinitionException(
           "the name '%s' must be up to 48 of a-z, 0-9 and _, starting with a letter and not with %s"

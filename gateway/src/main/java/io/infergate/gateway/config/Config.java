@@ -19,7 +19,10 @@ public record Config(
     Images images,
     Precision precision,
     Cache cache,
-    Map<String, Model> models) {
+    Map<String, Model> models,
+    Map<String, Candidates> candidates) {
+
+  private static final int LONGEST_INPUT = 4096;
 
   public Config {
     require(port >= 0 && port <= 65_535, "port must be from 0 to 65535");
@@ -141,13 +144,76 @@ public record Config(
     }
   }
 
-  /** One model. */
+  /** One set of texts for {@code best_matches}. */
+  public record Candidates(List<String> texts, Optional<Path> file) {
+    public Candidates {
+      require(texts.isEmpty() == file.isPresent(), "set either texts or file");
+    }
+  }
+
+  /** What a TorchScript file does not say about itself. */
+  public record TorchScript(
+      Task task,
+      int width,
+      int height,
+      @Default("bilinear") Resample resample,
+      List<Double> mean,
+      List<Double> std,
+      List<String> labels,
+      @Default("0") int dimensions) {
+    /** What the file is for. */
+    public enum Task {
+      DETECTOR,
+      CLASSIFIER,
+      EMBEDDER
+    }
+
+    /** How an image is resized. */
+    public enum Resample {
+      BILINEAR,
+      BICUBIC
+    }
+
+    public TorchScript {
+      require(
+          Math.min(width, height) >= 1 && Math.max(width, height) <= LONGEST_INPUT,
+          "width and height must be from 1 to " + LONGEST_INPUT);
+      mean = mean.isEmpty() ? List.of(0.0, 0.0, 0.0) : mean;
+      std = std.isEmpty() ? List.of(1.0, 1.0, 1.0) : std;
+      require(
+          mean.size() == 3 && std.size() == 3,
+          "mean and std need three numbers: red, green and blue");
+      require(std.stream().allMatch(each -> each > 0), "std must be positive");
+      require(
+          labels.isEmpty() == (task == Task.EMBEDDER),
+          "a detector or classifier needs labels, and an embedder has none");
+      require(
+          (dimensions > 0) == (task == Task.EMBEDDER),
+          "an embedder needs dimensions, and the other tasks have none");
+    }
+  }
+
+  /**
+   * One model. {@code publish} maps new functions' names to the built-in ones that they work like.
+   */
   public record Model(
       String source,
       Optional<String> revision,
       Optional<Double> threshold,
       Optional<Precision> precision,
-      @Default("false") boolean preload) {}
+      @Default("false") boolean preload,
+      Map<String, String> publish,
+      Optional<Integer> inputSize,
+      Optional<TorchScript> torchscript) {
+    public Model {
+      require(
+          inputSize.stream().allMatch(size -> size >= 32 && size <= LONGEST_INPUT),
+          "input_size must be from 32 to " + LONGEST_INPUT);
+      require(
+          torchscript.isEmpty() || (inputSize.isEmpty() && revision.isEmpty()),
+          "a TorchScript file has no input_size or revision");
+    }
+  }
 
   private static void require(boolean condition, String message) {
     if (!condition) {

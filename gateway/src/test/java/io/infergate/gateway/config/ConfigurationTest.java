@@ -31,9 +31,13 @@ class ConfigurationTest {
     assertThat(config.auth()).isEqualTo(new Config.Auth(Optional.empty(), false));
     assertThat(config.cache().entries()).isEqualTo(100_000);
     assertThat(config.precision()).isEqualTo(Config.Precision.EXACT);
-    assertThat(config.models().get("matcher").threshold()).contains(0.0005);
+    assertThat(config.models().get("matcher").threshold()).as("left to the architecture").isEmpty();
+    assertThat(config.models().entrySet())
+        .filteredOn(model -> model.getValue().preload())
+        .extracting(Map.Entry::getKey)
+        .containsExactly("detector", "matcher");
     assertThat(config.models().values())
-        .hasSize(2)
+        .hasSize(7)
         .allSatisfy(model -> assertThat(model.revision().orElseThrow()).matches("[0-9a-f]{40}"));
   }
 

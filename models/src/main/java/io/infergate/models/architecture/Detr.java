@@ -6,20 +6,16 @@ import static io.infergate.models.graph.Activation.RELU;
 import io.infergate.api.Image;
 import io.infergate.models.checkpoint.Checkpoint;
 import io.infergate.models.checkpoint.Config;
-import io.infergate.models.engine.Resampler;
 import io.infergate.models.graph.Activation;
 import io.infergate.models.graph.Linear;
 import io.infergate.models.graph.Tensor;
 import io.infergate.models.graph.Weights;
 import io.infergate.models.image.Scale;
 import java.util.List;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** DETR (Carion et al., 2020): a ResNet, and a transformer whose queries each propose an object. */
 final class Detr implements Architecture.Detecting {
-  private static final ImageProcessor.Defaults PROCESSING =
-      new ImageProcessor.Defaults(
-          Resampler.BILINEAR, List.of(0.485, 0.456, 0.406), List.of(0.229, 0.224, 0.225));
   private static final double EPSILON = 1e-5;
   private static final double POSITION_TEMPERATURE = 10_000;
 
@@ -27,8 +23,9 @@ final class Detr implements Architecture.Detecting {
   private final Config config;
   private final Activation activation;
   private final int width;
+  private final @Nullable Integer inputSize;
 
-  Detr(Checkpoint checkpoint, Config config) {
+  Detr(Checkpoint checkpoint, Config config, @Nullable Integer inputSize) {
     config.require("architectures", List.of("DetrForObjectDetection"));
     config.require("position_embedding_type", "sine");
     config.require("dilation", false);
@@ -41,6 +38,7 @@ final class Detr implements Architecture.Detecting {
     }
     this.checkpoint = checkpoint;
     this.config = config;
+    this.inputSize = inputSize;
     this.activation = Activation.of(config, "activation_function", "relu");
     this.width = config.integer("d_model", 256);
   }
@@ -52,18 +50,13 @@ final class Detr implements Architecture.Detecting {
 
   @Override
   public List<String> labels() {
-    // The last class is "no object".
-    int classes = checkpoint.weights().entry("class_labels_classifier.bias").shape().get(0) - 1;
-    Config names = config.section("id2label");
-    return IntStream.range(0, classes)
-        .mapToObj(id -> names.text(String.valueOf(id), "LABEL_" + id))
-        .toList();
+    List<String> classes = Labels.of(checkpoint, config, "class_labels_classifier");
+    return classes.subList(0, classes.size() - 1); // The last is "no object".
   }
 
   @Override
   public Network<Image, Candidates> objects(Scale scale) {
-    ImageProcessor processor =
-        new ImageProcessor(checkpoint.config(ImageProcessor.FILE), PROCESSING, scale);
+    ImageProcessor processor = ImageProcessor.of(checkpoint, ProcessorKind.DETR, scale, inputSize);
     List<String> labels = labels();
     return new Network<>(
         image -> processor.prepare(image, (output, size) -> Candidates.of(output, labels, size)),

@@ -1,6 +1,7 @@
 package io.infergate.models.architecture;
 
 import io.infergate.api.Image;
+import io.infergate.models.checkpoint.Checkpoint;
 import io.infergate.models.checkpoint.Config;
 import io.infergate.models.engine.Resampler;
 import io.infergate.models.engine.Row;
@@ -13,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code preprocessor_config.json} asks for: a resize ahead of the network, and scaling in it.
@@ -20,29 +22,52 @@ import java.util.stream.IntStream;
 final class ImageProcessor {
   static final String FILE = "preprocessor_config.json";
 
-  /** What an architecture's processor does where the file is silent. */
-  record Defaults(Resampler resampler, List<Double> mean, List<Double> deviation) {}
-
   /** Reads a network's output, knowing the size of the upright image. */
   interface Reader<O> {
     O read(float[] output, Size original);
   }
 
-  private final UnaryOperator<Size> sizing;
+  private final Framing framing;
   private final UnaryOperator<Size> decodedSize;
   private final Resampler resampler;
   private final List<Double> scale;
   private final List<Double> shift;
 
-  ImageProcessor(Config config, Defaults defaults, Scale decoding) {
-    config.require("do_resize", true);
-    config.require("do_center_crop", false);
-    config.require("pad_size");
-    sizing = sizing(config);
-    decodedSize = decoding == Scale.REDUCED ? sizing : UnaryOperator.identity();
-    resampler =
+  private ImageProcessor(
+      Framing framing,
+      Resampler resampler,
+      double factor,
+      List<Double> mean,
+      List<Double> deviation,
+      Scale decoding) {
+    this.framing = framing;
+    this.decodedSize = decoding == Scale.REDUCED ? framing.sizing() : UnaryOperator.identity();
+    this.resampler = resampler;
+    this.scale = deviation.stream().map(each -> factor / each).toList();
+    this.shift = IntStream.range(0, 3).mapToObj(i -> -mean.get(i) / deviation.get(i)).toList();
+  }
+
+  static ImageProcessor of(TracedSpec spec, Scale decoding) {
+    return new ImageProcessor(
+        Framing.stretch(new Size(spec.width(), spec.height())),
+        spec.bicubic() ? Resampler.BICUBIC : Resampler.BILINEAR,
+        1 / 255.0,
+        spec.mean(),
+        spec.deviation(),
+        decoding);
+  }
+
+  static ImageProcessor of(Checkpoint checkpoint, ProcessorKind usual, Scale decoding) {
+    return of(checkpoint, usual, decoding, null);
+  }
+
+  static ImageProcessor of(
+      Checkpoint checkpoint, ProcessorKind usual, Scale decoding, @Nullable Integer inputSize) {
+    Config config = checkpoint.config(FILE);
+    ProcessorKind kind = ProcessorKind.named(config, usual);
+    Resampler resampler =
         switch (config.text("resample", "")) {
-          case "" -> defaults.resampler();
+          case "" -> kind.resampler;
           case "2" -> Resampler.BILINEAR;
           case "3" -> Resampler.BICUBIC;
           default -> throw config.unsupported("resample");
@@ -51,13 +76,11 @@ final class ImageProcessor {
         config.flag("do_rescale", true) ? config.number("rescale_factor", 1 / 255.0) : 1;
     boolean normalizes = config.flag("do_normalize", true);
     List<Double> mean =
-        normalizes ? config.numbers("image_mean", defaults.mean()) : Collections.nCopies(3, 0.0);
+        normalizes ? config.numbers("image_mean", kind.mean()) : Collections.nCopies(3, 0.0);
     List<Double> deviation =
-        normalizes
-            ? config.numbers("image_std", defaults.deviation())
-            : Collections.nCopies(3, 1.0);
-    scale = deviation.stream().map(each -> factor / each).toList();
-    shift = IntStream.range(0, 3).mapToObj(i -> -mean.get(i) / deviation.get(i)).toList();
+        normalizes ? config.numbers("image_std", kind.deviation()) : Collections.nCopies(3, 1.0);
+    return new ImageProcessor(
+        kind.framing(config, inputSize), resampler, factor, mean, deviation, decoding);
   }
 
   <O> Prepared<O> prepare(Image image, Reader<O> reader) {
@@ -65,32 +88,14 @@ final class ImageProcessor {
         image,
         decodedSize,
         (pixels, original) -> {
-          Size size = sizing.apply(original);
           Row row = Row.ofPixels(pixels.width(), pixels.height(), pixels.rgb());
           return new Prepared<>(
-              resampler.resize(row, size.width(), size.height()),
-              output -> reader.read(output, original));
+              framing.apply(row, original, resampler), output -> reader.read(output, original));
         });
   }
 
   Tensor normalize(Tensor pixels) {
     return pixels.toImage(scale, shift);
-  }
-
-  private static UnaryOperator<Size> sizing(Config config) {
-    Config size = config.section("size");
-    if (size.has("width") && size.has("height")) {
-      Size fixed = new Size(size.integer("width", 0), size.integer("height", 0));
-      return original -> fixed;
-    }
-    // Older files give the two edges as "size" and "max_size".
-    int shortest =
-        config.isSection("size") ? size.integer("shortest_edge", 0) : config.integer("size", 0);
-    int longest = size.integer("longest_edge", config.integer("max_size", 0));
-    if (shortest <= 0 || longest <= 0) {
-      throw config.unsupported("size");
-    }
-    return original -> fit(original, shortest, longest);
   }
 
   /** Keeps the aspect ratio, and rounds as transformers does. */

@@ -5,7 +5,7 @@ import io.infergate.api.Image;
 import io.infergate.models.checkpoint.Checkpoint;
 import io.infergate.models.checkpoint.Config;
 import io.infergate.models.checkpoint.Safetensors;
-import io.infergate.models.engine.Resampler;
+import io.infergate.models.engine.Tokenizer;
 import io.infergate.models.graph.Activation;
 import io.infergate.models.graph.Attention;
 import io.infergate.models.graph.Linear;
@@ -20,12 +20,6 @@ import java.util.function.DoubleUnaryOperator;
  * SigLIP (Zhai et al., 2023): two transformers, trained so that each pair has its own probability.
  */
 final class Siglip implements Architecture.Matching {
-  private static final ImageProcessor.Defaults PROCESSING =
-      new ImageProcessor.Defaults(
-          Resampler.BICUBIC, List.of(0.5, 0.5, 0.5), List.of(0.5, 0.5, 0.5));
-  // Enough rows to keep the products busy, and few enough for a layer's output to stay in cache.
-  private static final int BATCH_TOKENS = 800;
-
   private final Checkpoint checkpoint;
   private final Config vision;
   private final Config text;
@@ -48,7 +42,7 @@ final class Siglip implements Architecture.Matching {
 
   @Override
   public List<String> files() {
-    return List.of(ImageProcessor.FILE, SiglipTokenizer.FILE, SiglipTokenizer.CONFIG);
+    return List.of(ImageProcessor.FILE, Tokenizer.FILE, Tokenizer.CONFIG);
   }
 
   @Override
@@ -64,12 +58,11 @@ final class Siglip implements Architecture.Matching {
 
   @Override
   public Network<Image, Embedding> images(Scale scale) {
-    ImageProcessor processor =
-        new ImageProcessor(checkpoint.config(ImageProcessor.FILE), PROCESSING, scale);
+    ImageProcessor processor = ImageProcessor.of(checkpoint, ProcessorKind.SIGLIP, scale);
     return new Network<>(
         image -> processor.prepare(image, (output, size) -> Embedding.of(output)),
         (weights, pixels) -> embedImage(weights.at("vision_model"), processor.normalize(pixels)),
-        Math.max(1, BATCH_TOKENS / patches));
+        Tower.batchRows(patches));
   }
 
   @Override
@@ -78,7 +71,7 @@ final class Siglip implements Architecture.Matching {
     return new Network<>(
         words -> new Prepared<>(tokenizer.encode(words), Embedding::of),
         (weights, ids) -> embedText(weights.at("text_model"), ids),
-        Math.max(1, BATCH_TOKENS / textLength));
+        Tower.batchRows(textLength));
   }
 
   @Override
@@ -90,7 +83,7 @@ final class Siglip implements Architecture.Matching {
   }
 
   private Tensor embedImage(Weights model, Tensor image) {
-    Tower tower = new Tower(vision);
+    Tower tower = tower(vision);
     Tensor embedded =
         model
             .convolution("embeddings.patch_embedding", patchSize)
@@ -98,8 +91,7 @@ final class Siglip implements Architecture.Matching {
             .toSequence()
             .ofLength(patches)
             .plus(model.tensor("embeddings.position_embedding.weight"));
-    Tensor tokens =
-        tower.norm(model, "post_layernorm", tower.encode(model, embedded, tower.layers()));
+    Tensor tokens = tower.norm(model, "post_layernorm", tower.encode(model, embedded));
     Weights head = model.at("head");
     Linear packed = head.linear("attention.in_proj_weight", "attention.in_proj_bias");
     Attention attention =
@@ -110,48 +102,17 @@ final class Siglip implements Architecture.Matching {
   }
 
   private Tensor embedText(Weights model, Tensor ids) {
-    Tower tower = new Tower(text);
+    Tower tower = tower(text);
     Tensor words =
         model
             .tensor("embeddings.token_embedding.weight")
             .lookUp(ids.ofLength(textLength))
             .plus(model.tensor("embeddings.position_embedding.weight"));
-    Tensor tokens = tower.encode(model, words, tower.layers() - 1);
-    // Only the last token is read, so the last layer computes no other.
-    Weights layer = model.at("encoder.layers." + (tower.layers() - 1));
-    Tensor normed = tower.norm(layer, "layer_norm1", tokens);
-    Tensor attended = layer.attention("self_attn", tower.heads()).pool(normed.lastToken(), normed);
-    Tensor last = tower.feedForward(layer, "layer_norm2", tokens.lastToken().plus(attended));
+    Tensor last = tower.encodeOne(model, words, Tensor::lastToken);
     return model.linear("head").apply(tower.norm(model, "final_layer_norm", last)).unit();
   }
 
-  /** The pre-norm encoder that both sides use. */
-  private record Tower(int layers, int heads, double epsilon, Activation activation) {
-    Tower(Config config) {
-      this(
-          config.integer("num_hidden_layers", 12),
-          config.integer("num_attention_heads", 12),
-          config.number("layer_norm_eps", 1e-6),
-          Activation.of(config, "hidden_act", "gelu_pytorch_tanh"));
-    }
-
-    Tensor encode(Weights model, Tensor input, int depth) {
-      Tensor tokens = input;
-      for (int index = 0; index < depth; index++) {
-        Weights layer = model.at("encoder.layers." + index);
-        tokens =
-            layer.attention("self_attn", heads).addTo(tokens, norm(layer, "layer_norm1", tokens));
-        tokens = feedForward(layer, "layer_norm2", tokens);
-      }
-      return tokens;
-    }
-
-    Tensor feedForward(Weights layer, String norm, Tensor tokens) {
-      return layer.at("mlp").feedForward(activation).addTo(tokens, norm(layer, norm, tokens));
-    }
-
-    Tensor norm(Weights layer, String name, Tensor tokens) {
-      return layer.layerNorm(name, tokens, epsilon);
-    }
+  private static Tower tower(Config config) {
+    return Tower.of(Tower.Naming.CLIP, config, 12, 1e-6, "gelu_pytorch_tanh");
   }
 }

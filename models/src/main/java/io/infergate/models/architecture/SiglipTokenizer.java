@@ -9,9 +9,6 @@ import java.util.regex.Pattern;
 
 /** Text as SigLIP saw it in training: without punctuation, and padded with end tokens. */
 final class SiglipTokenizer {
-  static final String FILE = "tokenizer.json";
-  static final String CONFIG = "tokenizer_config.json";
-
   private static final String END = "</s>";
   // The file spares these three of ASCII's punctuation, and transformers does not. Without them no
   // text can spell a control token either: "</s>" in a row is HTML, not the end of the text.
@@ -22,12 +19,12 @@ final class SiglipTokenizer {
   private final long end;
 
   SiglipTokenizer(Checkpoint checkpoint, int length) {
-    Config config = checkpoint.config(CONFIG);
+    Config config = checkpoint.config(Tokenizer.CONFIG);
     config.require("tokenizer_class", "SiglipTokenizer");
     config.require("do_lower_case", true);
     config.require("eos_token", END);
     config.require("pad_token", END);
-    this.tokenizer = new Tokenizer(checkpoint.file(FILE));
+    this.tokenizer = new Tokenizer(checkpoint.file(Tokenizer.FILE));
     this.length = length;
     this.end = tokenizer.ids(END)[0];
   }

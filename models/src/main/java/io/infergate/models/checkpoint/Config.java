@@ -38,6 +38,19 @@ public final class Config {
     }
   }
 
+  static Config empty(Path file) {
+    return new Config(file, "", JSON.missingNode());
+  }
+
+  /** The elements of this list, or the values of this section. */
+  public List<Config> items() {
+    return options.valueStream().map(item -> new Config(file, prefix, item)).toList();
+  }
+
+  public String asText() {
+    return options.asText();
+  }
+
   public Config section(String key) {
     return new Config(file, prefix + key + ".", options.path(key));
   }

@@ -24,6 +24,15 @@ import org.slf4j.LoggerFactory;
  * mirrors leave that out of their answer to GET.
  */
 final class Download {
+  /** The hub has no such model, revision or file. */
+  static final class NotFound extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    NotFound(String message) {
+      super(message);
+    }
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(Download.class);
   private static final Pattern HASH = Pattern.compile("(?:W/)?\"?([0-9a-f]{40}|[0-9a-f]{64})\"?");
   private static final int SHA256_DIGITS = 64;
@@ -49,7 +58,7 @@ final class Download {
 
   /** A failure in words: the JDK's messages often need their class's name to make sense. */
   static String explain(IOException failure) {
-    return failure.getClass() == IOException.class
+    return failure.getClass() == IOException.class || failure instanceof NotFound
         ? String.valueOf(failure.getMessage())
         : failure.toString();
   }
@@ -126,7 +135,10 @@ final class Download {
       String location = header(connection, "Location", "");
       connection.disconnect();
       if (status / 100 != 3 || location.isEmpty()) {
-        throw new IOException(uri.getHost() + " answered " + status + advice(status));
+        String answer = uri.getHost() + " answered " + status + advice(status);
+        throw status == 404 && method.equals("HEAD")
+            ? new NotFound(answer)
+            : new IOException(answer);
       }
       uri = uri.resolve(location);
       if (method.equals("HEAD") && !isOnHub(uri) && !etag.isEmpty()) {

@@ -11,8 +11,9 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The index of a safetensors file. Native code maps the ranges that it gives out, where a wrong one
- * would crash the process, so each is checked against its shape and the file's length.
+ * The index of a safetensors file, or of several shards. Native code maps the ranges that it gives
+ * out, where a wrong one would crash the process, so each is checked against its shape and the
+ * file's length.
  */
 public final class Safetensors {
   private static final long MAX_HEADER_BYTES = 100_000_000;
@@ -35,19 +36,21 @@ public final class Safetensors {
   }
 
   /** One tensor, at {@code offset} bytes from the start of the file. */
-  public record Entry(Encoding encoding, List<Integer> shape, long offset, long length) {}
+  public record Entry(
+      Path file, Encoding encoding, List<Integer> shape, long offset, long length) {}
 
-  private final Path file;
-  private final JsonNode header;
-  private final long dataStart;
+  private record Shard(Path file, JsonNode header, long dataStart) {}
 
-  private Safetensors(Path file, JsonNode header, long dataStart) {
-    this.file = file;
-    this.header = header;
-    this.dataStart = dataStart;
+  private final Path title;
+  private final List<Shard> shards;
+
+  /** {@code title} is the file that messages name for the whole. */
+  public Safetensors(Path title, List<Path> files) {
+    this.title = title;
+    this.shards = files.stream().map(Safetensors::read).toList();
   }
 
-  static Safetensors read(Path file) {
+  private static Shard read(Path file) {
     try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
       long length = in.length();
       long headerBytes = length < Long.BYTES ? 0 : Long.reverseBytes(in.readLong());
@@ -63,7 +66,7 @@ public final class Safetensors {
           throw damaged(file, "it is cut short at " + length + " bytes");
         }
       }
-      return new Safetensors(file, header, dataStart);
+      return new Shard(file, header, dataStart);
     } catch (JsonProcessingException e) {
       throw damaged(file, "its header is not valid JSON");
     } catch (IOException e) {
@@ -71,20 +74,27 @@ public final class Safetensors {
     }
   }
 
-  public Path file() {
-    return file;
+  public Path title() {
+    return title;
+  }
+
+  public List<Path> files() {
+    return shards.stream().map(Shard::file).toList();
   }
 
   public boolean has(String name) {
-    return header.has(name);
+    return shards.stream().anyMatch(shard -> shard.header().has(name));
   }
 
   public Entry entry(String name) {
-    if (!has(name)) {
-      throw unusable(file + " has no tensor named " + name);
-    }
-    JsonNode tensor = header.get(name);
-    Encoding encoding = encoding(name, tensor.path("dtype").asText());
+    Shard shard =
+        shards.stream()
+            .filter(each -> each.header().has(name))
+            .findFirst()
+            .orElseThrow(() -> unusable(title + " has no tensor named " + name));
+    Path file = shard.file();
+    JsonNode tensor = shard.header().get(name);
+    Encoding encoding = encoding(file, name, tensor.path("dtype").asText());
     List<Integer> shape = tensor.path("shape").valueStream().map(JsonNode::asInt).toList();
     long start = tensor.path("data_offsets").path(0).asLong();
     long length = tensor.path("data_offsets").path(1).asLong() - start;
@@ -95,12 +105,13 @@ public final class Safetensors {
     if (start < 0 || length <= 0 || (double) length != needed) {
       throw damaged(file, "the bytes of " + name + " do not fit its shape " + shape);
     }
-    return new Entry(encoding, shape, dataStart + start, length);
+    return new Entry(file, encoding, shape, shard.dataStart() + start, length);
   }
 
   /** The first number of a tensor, read without libtorch. */
   public float scalar(String name) {
     Entry entry = entry(name);
+    Path file = entry.file();
     float value;
     try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
       in.seek(entry.offset());
@@ -125,7 +136,7 @@ public final class Safetensors {
     return finite ? Float.intBitsToFloat((bits << 13) & 0x8FFFE000) * 0x1p112f : Float.NaN;
   }
 
-  private Encoding encoding(String name, String dtype) {
+  private static Encoding encoding(Path file, String name, String dtype) {
     try {
       return Encoding.valueOf(dtype);
     } catch (IllegalArgumentException e) {

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
 
 /**
  * One revision of a hub model, in the cache that Python's huggingface_hub also reads and writes:
@@ -18,6 +19,7 @@ import java.util.regex.Pattern;
  * models--OWNER--NAME/blobs/HASH             a file's content
  * models--OWNER--NAME/snapshots/COMMIT/FILE  a link to a blob
  * models--OWNER--NAME/refs/BRANCH            the commit that a branch stood for
+ * models--OWNER--NAME/.no_exist/COMMIT/FILE  empty: the commit has no such file
  * </pre>
  *
  * <p>Each is made under a unique name and renamed when whole, so processes need no lock.
@@ -38,9 +40,11 @@ final class Snapshot {
     this.commit = COMMIT.matcher(revision).matches() ? revision : commitOf(revision);
   }
 
+  /** Where the file is, or would be if the hub had it. */
   synchronized Path file(String name) {
     Path file = root.resolve("snapshots").resolve(commit).resolve(name);
-    if (!Files.exists(file)) {
+    Path absent = root.resolve(".no_exist").resolve(commit).resolve(name);
+    if (!Files.exists(file) && !Files.exists(absent)) {
       try {
         Download download = request(commit, name);
         Path blob = root.resolve("blobs").resolve(download.hash());
@@ -48,11 +52,25 @@ final class Snapshot {
           publish(blob, download::saveTo);
         }
         publish(file, link -> link(link, blob));
+      } catch (Download.NotFound e) {
+        // Until a file of the commit has come, it may be the commit that is not found.
+        if (!Files.exists(root.resolve("snapshots").resolve(commit))) {
+          throw unusable("cannot download " + name + " of " + model + ": " + e.getMessage());
+        }
+        remember(absent);
       } catch (IOException e) {
         throw unusable("cannot download " + name + " of " + model + ": " + Download.explain(e));
       }
     }
     return file;
+  }
+
+  private static void remember(Path absent) {
+    try {
+      publish(absent, Files::createFile);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Snapshot.class).debug("The hub will be asked again", e);
+    }
   }
 
   /** A branch is looked up once, so that later starts give the same answers without a network. */

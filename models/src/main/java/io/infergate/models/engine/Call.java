@@ -22,20 +22,33 @@ final class Call implements AutoCloseable {
     Torch.useThreads(threads);
   }
 
-  /** Rows of one shape as one tensor. */
+  /** Rows that {@link Row#canJoin} each other, as one tensor. */
   IValue batch(List<Row> rows) {
     Row first = rows.get(0);
-    Memory memory = new Memory((long) first.bytes().length * rows.size());
-    cleanups.push(memory::close);
-    ByteBuffer buffer = memory.getByteBuffer(0, memory.size());
+    ByteBuffer buffer = allocate(rows.stream().mapToLong(row -> row.bytes().length).sum());
     rows.forEach(row -> buffer.put(row.bytes()));
-    Shape shape = new Shape(rows.size()).add(first.shape().stream().mapToLong(n -> n).toArray());
+    Shape shape =
+        first.type() == Row.Type.PACKED
+            ? new Shape(Row.length(rows), first.shape().get(1))
+            : new Shape(rows.size()).add(first.shape().stream().mapToLong(n -> n).toArray());
     DataType type =
         switch (first.type()) {
           case BYTE -> DataType.UINT8;
-          case LONG -> DataType.INT64;
+          case LONG, PACKED -> DataType.INT64;
         };
     return own(IValue.from(tensors.create(buffer.rewind(), shape, type)));
+  }
+
+  /** The floats of a direct buffer, without a copy. */
+  IValue matrix(ByteBuffer floats, int columns) {
+    Shape shape = new Shape(floats.capacity() / Float.BYTES / columns, columns);
+    return own(IValue.from(tensors.create(floats, shape, DataType.FLOAT32)));
+  }
+
+  ByteBuffer allocate(long bytes) {
+    Memory memory = new Memory(bytes);
+    cleanups.push(memory::close);
+    return memory.getByteBuffer(0, bytes);
   }
 
   IValue own(IValue value) {

@@ -1,5 +1,6 @@
 package io.infergate.models.engine;
 
+import static io.infergate.models.checkpoint.Checkpoint.unusable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import ai.djl.MalformedModelException;
@@ -8,6 +9,9 @@ import ai.djl.pytorch.engine.PtSymbolBlock;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -30,6 +34,17 @@ final class Script implements AutoCloseable {
       model.load(new ByteArrayInputStream(archive(CLASS + methods)), null);
     } catch (IOException | MalformedModelException e) {
       throw new IllegalStateException("libtorch refused a generated program", e);
+    }
+  }
+
+  /** An archive that {@code torch.jit.save} wrote. */
+  Script(Path file) {
+    try (InputStream archive = Files.newInputStream(file)) {
+      model.load(archive, null);
+    } catch (IOException | MalformedModelException | RuntimeException e) {
+      model.close();
+      String reason = String.valueOf(e.getMessage()).strip().lines().findFirst().orElse("");
+      throw unusable("cannot load " + file + " as TorchScript: " + reason);
     }
   }
 

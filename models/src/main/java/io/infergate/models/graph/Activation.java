@@ -7,7 +7,8 @@ public enum Activation {
   NONE,
   RELU,
   GELU,
-  GELU_TANH;
+  GELU_TANH,
+  QUICK_GELU;
 
   /** The one that an option names, in transformers' terms. */
   public static Activation of(Config config, String key, String otherwise) {
@@ -15,6 +16,7 @@ public enum Activation {
       case "relu" -> RELU;
       case "gelu" -> GELU;
       case "gelu_new", "gelu_pytorch_tanh" -> GELU_TANH;
+      case "quick_gelu" -> QUICK_GELU;
       default -> throw config.unsupported(key);
     };
   }

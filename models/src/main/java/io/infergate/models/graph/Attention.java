@@ -2,21 +2,27 @@ package io.infergate.models.graph;
 
 /** Multi-head attention without a mask. */
 public record Attention(Linear query, Linear key, Linear value, Linear output, int heads) {
+  /** A way to do what {@link Kernels#attention} does. */
+  interface Mixer {
+    Tensor mix(Tensor queries, Tensor keys, Tensor values);
+  }
+
   /** From PyTorch's own module, which keeps query, key and value in one layer. */
   public static Attention ofPacked(Linear packed, Linear output, int heads) {
     return new Attention(
         packed.outputPart(0, 3), packed.outputPart(1, 3), packed.outputPart(2, 3), output, heads);
   }
 
-  /** Self-attention, with one product for all three projections. */
+  /** Self-attention. */
   public Tensor addTo(Tensor residual, Tensor tokens) {
-    Tensor all = Linear.fuse(query, key, value).apply(tokens);
-    return output.addTo(residual, attend(part(all, 0), part(all, 1), part(all, 2)));
+    return output.addTo(residual, mix(project(tokens), tokens.kernels()::attention));
   }
 
   public Tensor addTo(Tensor residual, Tensor queries, Tensor keys, Tensor values) {
     return output.addTo(
-        residual, attend(query.apply(queries), key.apply(keys), value.apply(values)));
+        residual,
+        attend(
+            query.apply(queries), key.apply(keys), value.apply(values), keys.kernels()::attention));
   }
 
   /**
@@ -42,9 +48,18 @@ public record Attention(Linear query, Linear key, Linear value, Linear output, i
     return output.apply(gathered.ofLength(1).reshape(-1, 1, value.outputs()).plus(value.bias()));
   }
 
-  private Tensor attend(Tensor queries, Tensor keys, Tensor values) {
-    return keys.kernels()
-        .attention(byHead(queries), byHead(keys), byHead(values))
+  /** Queries, keys and values side by side, from one product. */
+  Tensor project(Tensor tokens) {
+    return Linear.fuse(query, key, value).apply(tokens);
+  }
+
+  Tensor mix(Tensor projected, Mixer mixer) {
+    return attend(part(projected, 0), part(projected, 1), part(projected, 2), mixer);
+  }
+
+  private Tensor attend(Tensor queries, Tensor keys, Tensor values, Mixer mixer) {
+    return mixer
+        .mix(byHead(queries), byHead(keys), byHead(values))
         .apply("torch.flatten(torch.transpose(%s, 1, 2), 2)");
   }
 

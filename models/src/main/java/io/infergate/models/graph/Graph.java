@@ -9,6 +9,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Writes a network down as TorchScript, in two methods. An operation on weights alone goes into
@@ -23,12 +26,12 @@ public final class Graph {
     Tensor forward(Weights weights, Tensor input);
   }
 
-  /** Both methods, and the types that they compute in. {@code prepare} takes the weights' path. */
+  /** Both methods, and the types that they compute in. {@code prepare} takes the weights' paths. */
   public record Source(String methods, Set<NumberType> arithmetic) {}
 
   private static final String METHODS =
       """
-        def prepare(self: __torch__.M, file: str) -> List[Tensor]:
+        def prepare(self: __torch__.M%s) -> List[Tensor]:
       %s    return [%s]
         def forward(self: __torch__.M, input: Tensor, constants: List[Tensor]) -> Tensor:
       %s    return torch.contiguous(%s)
@@ -40,6 +43,7 @@ public final class Graph {
   private final Map<String, Integer> constantsOfForward = new LinkedHashMap<>();
   private final Map<List<?>, Tensor> literals = new HashMap<>();
   private final Set<NumberType> arithmetic = EnumSet.noneOf(NumberType.class);
+  private String indent = "    ";
   private int variables;
 
   private Graph(Target target) {
@@ -52,9 +56,14 @@ public final class Graph {
     String output =
         graph.inForward(
             definition.forward(new Weights(graph, weights, ""), input).to(NumberType.FP32));
+    String files =
+        IntStream.range(0, weights.files().size())
+            .mapToObj(index -> ", file" + index + ": str")
+            .collect(Collectors.joining());
     String constants = String.join(", ", graph.constantsOfForward.keySet());
     return new Source(
-        METHODS.formatted(graph.prepare, constants, graph.forward, output), graph.arithmetic);
+        METHODS.formatted(files, graph.prepare, constants, graph.forward, output),
+        graph.arithmetic);
   }
 
   /** Packed weights pay off only on many tokens. */
@@ -83,8 +92,29 @@ public final class Graph {
     }
     Tensor result = new Tensor(this, "v" + variables++, length);
     String value = String.format(Locale.ROOT, expression, operands.toArray());
-    (constant ? prepare : forward).append("    " + result.name() + " = " + value + "\n");
+    (constant ? prepare.append("    ") : forward.append(indent))
+        .append(result.name() + " = " + value + "\n");
     return result;
+  }
+
+  /** A loop over a list of tensors that depend on the input. */
+  void forEach(Tensor list, Consumer<Tensor> body) {
+    Tensor item = new Tensor(this, "v" + variables++, Tensor.VARYING);
+    nest("for " + item.name() + " in " + list.name(), () -> body.accept(item));
+  }
+
+  /** A branch on a condition that depends on the input. */
+  void choose(Tensor condition, Runnable ifTrue, Runnable ifFalse) {
+    nest("if " + condition.name(), ifTrue);
+    nest("else", ifFalse);
+  }
+
+  private void nest(String header, Runnable body) {
+    String outer = indent;
+    forward.append(outer + header + ":\n");
+    indent = outer + "  ";
+    body.run();
+    indent = outer;
   }
 
   private String inForward(Tensor tensor) {

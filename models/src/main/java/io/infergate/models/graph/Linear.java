@@ -18,7 +18,9 @@ public record Linear(Tensor weight, Tensor bias, int inputs, int outputs) {
   }
 
   public Tensor apply(Tensor input, Activation activation) {
-    return input.kernels().linear(this, input, activation);
+    return activation == Activation.QUICK_GELU
+        ? PlainKernels.activate(apply(input), activation)
+        : input.kernels().linear(this, input, activation);
   }
 
   /** The output plus a residual of the same shape. */

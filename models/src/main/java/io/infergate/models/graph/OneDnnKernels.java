@@ -126,6 +126,7 @@ class OneDnnKernels implements Kernels {
     return switch (activation) {
       case NONE -> "'none', " + NO_SCALARS + ", ''";
       case RELU -> "'relu', " + NO_SCALARS + ", ''";
+      case QUICK_GELU -> throw new IllegalArgumentException("oneDNN cannot fuse " + activation);
       case GELU -> "'gelu', " + NO_SCALARS + ", 'none'";
       case GELU_TANH -> "'gelu', " + NO_SCALARS + ", 'tanh'";
     };

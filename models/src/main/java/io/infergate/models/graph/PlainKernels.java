@@ -7,6 +7,8 @@ final class PlainKernels implements Kernels {
     return switch (activation) {
       case NONE -> input;
       case RELU -> input.apply("torch.relu_(%s)");
+      case QUICK_GELU ->
+          input.apply("torch.div_(torch.silu_(torch.mul_(%1$s, %2$s)), %2$s)", 1.702);
       case GELU -> input.apply("torch.gelu(%s)");
       case GELU_TANH -> input.apply("torch.gelu(%s, approximate='tanh')");
     };

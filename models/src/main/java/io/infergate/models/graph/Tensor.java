@@ -44,6 +44,10 @@ public final class Tensor {
     return apply("torch.sigmoid(%s)");
   }
 
+  public Tensor tanh() {
+    return apply("torch.tanh(%s)");
+  }
+
   public Tensor zerosLike() {
     return apply("torch.zeros_like(%s)");
   }
@@ -72,6 +76,14 @@ public final class Tensor {
   /** This same tensor, with a promise of how many tokens each input has, for kernels to plan on. */
   public Tensor ofLength(int tokens) {
     return new Tensor(graph, name, tokens);
+  }
+
+  public Tensor firstToken() {
+    return slice(1, 0, 1).ofLength(1);
+  }
+
+  public Tensor meanToken() {
+    return to(NumberType.FP32).apply("torch.mean(%s, [1], True)").ofLength(1);
   }
 
   public Tensor lastToken() {
@@ -156,6 +168,10 @@ public final class Tensor {
 
   Kernels kernels() {
     return graph.kernelsFor(this);
+  }
+
+  Graph graph() {
+    return graph;
   }
 
   String name() {

@@ -39,8 +39,11 @@ public final class Weights {
         };
     Tensor bytes =
         graph.emit(
-            "torch.narrow(torch.from_file(file, False, %s, dtype=0), 0, %s, %s)",
-            entry.offset() + entry.length(), entry.offset(), entry.length());
+            "torch.narrow(torch.from_file(file%s, False, %s, dtype=0), 0, %s, %s)",
+            file.files().indexOf(entry.file()),
+            entry.offset() + entry.length(),
+            entry.offset(),
+            entry.length());
     boolean aligned = entry.offset() % entry.encoding().bytes() == 0;
     return (aligned ? bytes : bytes.apply("torch.clone(%s)"))
         .apply("torch.view(torch.to(torch.view_copy(%s, dtype=%s), 6), %s)", type, entry.shape());
@@ -53,6 +56,17 @@ public final class Weights {
   public Linear linear(String weight, String bias) {
     List<Integer> shape = shape(weight);
     return new Linear(tensor(weight), tensor(bias), shape.get(1), shape.get(0));
+  }
+
+  public Linear linearWithoutBias(String name) {
+    List<Integer> shape = shape(name + ".weight");
+    return new Linear(tensor(name + ".weight"), zeros(shape.get(0)), shape.get(1), shape.get(0));
+  }
+
+  /** Without padding too. */
+  public Convolution convolutionWithoutBias(String name, int stride) {
+    List<Integer> shape = shape(name + ".weight");
+    return new Convolution(tensor(name + ".weight"), zeros(shape.get(0)), shape, stride, 0);
   }
 
   /** A convolution with a bias and no padding. */
@@ -82,27 +96,34 @@ public final class Weights {
    * out_proj}.
    */
   public Attention attention(String name, int heads) {
-    Weights block = at(name);
-    return new Attention(
-        block.linear("q_proj"),
-        block.linear("k_proj"),
-        block.linear("v_proj"),
-        block.linear("out_proj"),
-        heads);
+    return at(name).attention("q_proj", "k_proj", "v_proj", "out_proj", heads);
+  }
+
+  public Attention attention(String query, String key, String value, String output, int heads) {
+    return new Attention(linear(query), linear(key), linear(value), linear(output), heads);
   }
 
   /** A perceptron from layers named {@code fc1} and {@code fc2}. */
   public FeedForward feedForward(Activation activation) {
-    return new FeedForward(linear("fc1"), activation, linear("fc2"));
+    return feedForward("fc1", activation, "fc2");
+  }
+
+  public FeedForward feedForward(String up, Activation activation, String down) {
+    return new FeedForward(linear(up), activation, linear(down));
   }
 
   public Tensor layerNorm(String name, Tensor input, double epsilon) {
-    String weight = name + ".weight";
+    boolean isOld = has(name + ".gamma"); // The first BERT checkpoints keep TensorFlow's names.
+    String weight = name + (isOld ? ".gamma" : ".weight");
     return input
         .to(NumberType.FP32)
         .apply(
             "torch.layer_norm(%s, %s, %s, %s, %s)",
-            shape(weight), tensor(weight), tensor(name + ".bias"), epsilon);
+            shape(weight), tensor(weight), tensor(name + (isOld ? ".beta" : ".bias")), epsilon);
+  }
+
+  private Tensor zeros(int count) {
+    return graph.emit("torch.zeros([%s], dtype=6)", count);
   }
 
   private List<Integer> shape(String name) {

@@ -39,9 +39,4 @@ final class Job<I, O> {
   boolean isAbandoned() {
     return callers.stream().allMatch(Caller::hasLeft);
   }
-
-  /** Padding would change answers, so only equal shapes share a batch. */
-  boolean fitsWith(Job<I, O> other) {
-    return prepared().row().shape().equals(other.prepared().row().shape());
-  }
 }

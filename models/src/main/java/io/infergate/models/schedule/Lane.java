@@ -7,6 +7,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.infergate.api.Caller;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
+import io.infergate.models.engine.Row;
 import io.infergate.models.schedule.Job.Stage;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -136,13 +137,14 @@ public final class Lane<I, O> {
     }
     int share = (backlog() + scheduler.workers() - 1) / scheduler.workers();
     List<Job<I, O>> batch = new ArrayList<>();
+    List<Row> rows = new ArrayList<>();
     while (batch.size() < Math.min(share, loaded.batchRows())) {
-      Job<I, O> job =
-          take(ready, next -> batch.isEmpty() || next.fitsWith(batch.get(0)), Stage.RUNNING);
+      Job<I, O> job = take(ready, next -> next.prepared().row().canJoin(rows), Stage.RUNNING);
       if (job == null) {
         break;
       }
       batch.add(job);
+      rows.add(job.prepared().row());
     }
     return batch.isEmpty() ? null : threads -> run(loaded, batch, threads);
   }

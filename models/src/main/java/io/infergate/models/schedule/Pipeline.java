@@ -11,6 +11,6 @@ public interface Pipeline<I, O> {
   /** Decodes or tokenises, on one core. */
   Prepared<O> prepare(I input);
 
-  /** The output for each of these rows, which have one shape. */
+  /** The output for each of these rows, which {@link Row#canJoin} each other. */
   List<float[]> run(List<Row> rows, int threads);
 }

@@ -136,6 +136,16 @@ class HubTest {
   }
 
   @Test
+  void aFileThatTheHubLacksIsAskedForOnce() {
+    assertThat(open(COMMIT).has(CONFIG)).isTrue();
+    assertThat(open(COMMIT).has("other.json")).isFalse();
+    requests.clear();
+
+    assertThat(open(COMMIT).has("other.json")).isFalse();
+    assertThat(requests).isEmpty();
+  }
+
+  @Test
   void theCacheIsWherePythonPutsIt() {
     assertThat(HubSettings.from(Map.of()).cache())
         .isEqualTo(Path.of(System.getProperty("user.home"), ".cache/huggingface/hub"));

@@ -2,6 +2,7 @@ package io.infergate.api.model;
 
 import io.infergate.api.Embedding;
 import io.infergate.api.Image;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
 
 /** Puts images and texts in one space, as unit vectors. */
@@ -10,8 +11,14 @@ public interface Matcher {
 
   CompletionStage<Embedding> embed(String text);
 
-  /** How well the text describes the image: a probability for SigLIP. It costs one dot product. */
+  /**
+   * How well the text describes the image: a probability for SigLIP, and the cosine for CLIP. It
+   * costs one dot product.
+   */
   float score(Embedding image, Embedding text);
+
+  /** Embeds all these texts, through the cache, and blocks until that is done. */
+  Ranking ranking(List<String> texts);
 
   /** The configured score above which a pair counts as a match. */
   double threshold();

@@ -13,6 +13,18 @@ public interface Models {
   /** The image and text matcher under {@code models.NAME}. */
   Matcher matcher(String name);
 
+  /** The classifier of images or of texts under {@code models.NAME}. */
+  Classifier classifier(String name);
+
+  /** The sentence embedder under {@code models.NAME}. */
+  Embedder embedder(String name);
+
+  /** The cross-encoder under {@code models.NAME}. */
+  Reranker reranker(String name);
+
+  /** The named-entity model under {@code models.NAME}. */
+  Tagger tagger(String name);
+
   /** The length of that model's embeddings. May block to fetch its settings, never its weights. */
   int dimensions(String name);
 

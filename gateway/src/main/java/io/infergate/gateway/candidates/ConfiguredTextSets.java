@@ -1,0 +1,96 @@
+package io.infergate.gateway.candidates;
+
+import io.infergate.api.Fault;
+import io.infergate.api.TextSets;
+import io.infergate.api.UdfException;
+import io.infergate.gateway.config.Config;
+import io.infergate.gateway.sql.duckdb.DuckDb;
+import io.infergate.gateway.sql.duckdb.Quote;
+import io.infergate.gateway.sql.duckdb.SqlException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+
+/**
+ * The sets under {@code candidates}. A file is read on first use, and again once it has changed.
+ */
+public final class ConfiguredTextSets implements TextSets {
+  private record Version(List<?> stamp, TextSet set) {}
+
+  private final Map<String, Config.Candidates> configured;
+  private final Map<String, Version> latest = new ConcurrentHashMap<>();
+
+  public ConfiguredTextSets(Map<String, Config.Candidates> configured) {
+    this.configured = configured;
+  }
+
+  @Override
+  public TextSet named(String name) {
+    Config.Candidates source = configured.get(name);
+    if (source == null) {
+      throw new UdfException(
+          Fault.BAD_REQUEST,
+          "no candidates are named '%s'; the configuration has %s"
+              .formatted(name, configured.keySet()));
+    }
+    List<?> stamp = source.file().map(ConfiguredTextSets::stamp).orElse(List.of());
+    return latest
+        .compute(
+            name,
+            (key, known) ->
+                known != null && known.stamp().equals(stamp)
+                    ? known
+                    : new Version(stamp, read(source)))
+        .set();
+  }
+
+  private static List<Object> stamp(Path file) {
+    try {
+      BasicFileAttributes facts = Files.readAttributes(file, BasicFileAttributes.class);
+      return List.of(facts.size(), facts.lastModifiedTime(), String.valueOf(facts.fileKey()));
+    } catch (IOException e) {
+      throw unreadable(file, e.toString());
+    }
+  }
+
+  private static TextSet read(Config.Candidates source) {
+    List<String> positions =
+        IntStream.rangeClosed(1, source.texts().size()).mapToObj(String::valueOf).toList();
+    return source
+        .file()
+        .map(ConfiguredTextSets::read)
+        .orElse(new TextSet(positions, source.texts()));
+  }
+
+  /** A NULL text has no score, so it could never be among the best. */
+  private static TextSet read(Path file) {
+    // As text, so that an id such as 007 stays as it is written.
+    String reader =
+        file.toString().toLowerCase(Locale.ROOT).endsWith(".parquet")
+            ? "read_parquet(%s)"
+            : "read_csv(%s, header = true, all_varchar = true)";
+    String table = reader.formatted(Quote.text(file.toAbsolutePath().toString()));
+    try (DuckDb database = new DuckDb(null)) {
+      List<List<String>> rows =
+          database.query("SELECT id, text FROM " + table + " WHERE text IS NOT NULL");
+      return new TextSet(
+          rows.stream().map(row -> row.get(0)).toList(),
+          rows.stream().map(row -> row.get(1)).toList());
+    } catch (SqlException e) {
+      throw unreadable(file, String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+    }
+  }
+
+  /** No row is at fault, so a {@code try_} twin must not hide it. */
+  private static UdfException unreadable(Path file, String reason) {
+    return new UdfException(
+        Fault.MODEL_UNAVAILABLE,
+        "cannot read the columns id and text of the candidates in %s: %s".formatted(file, reason));
+  }
+}
