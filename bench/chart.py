@@ -1,4 +1,4 @@
-"""Draws flight.py's speed-ups as an SVG: python bench/chart.py TITLE < figures.jsonl > docs/images/speed.svg"""
+"""Draws workloads.py's speed-ups as an SVG: python bench/chart.py TITLE < figures.jsonl > docs/images/speed.svg"""
 
 import json
 import sys

@@ -1,10 +1,11 @@
 """Measures `infergate sql`, and prints one JSON line per workload.
 
-    python bench/sql.py --photos FOLDER [start] [stream] [join] [detect] [search]
+    python bench/sql.py --photos FOLDER [start] [stream] [join] [again] [detect] [search]
 
 start   the whole command `infergate sql "SELECT plus_int(1, 2)"`
 stream  peak memory while image_info reads 1,000 and 10,000 different files
 join    a 1,000 x 1,000 is_match join whose embeddings are all in the models' cache
+again   objects in 128 photos with another threshold, as a whole second command, from the disk cache
 detect, search   the same new photos through read_blob, through a table and over Flight
 """
 
@@ -95,6 +96,18 @@ def join(photos: list[Path], count: int) -> Figures:
     return {"seconds": seconds, "matches": results[0][0]["n"]}
 
 
+def again(photos: list[Path], count: int) -> Figures:
+    seconds = []
+    with copies(photos, 128) as folder:
+        for threshold in (0.9, 0.5, 0.6, 0.7):
+            query = f"SELECT count(*) FROM {blobs(folder)}, objects_inference(content, {threshold})"
+            cached = ENVIRONMENT | {"INFERGATE_CACHE_DIR": str(folder / "cache")}
+            began = time.perf_counter()
+            subprocess.run([LAUNCHER, "sql", query], env=cached, check=True, stdout=subprocess.DEVNULL)
+            seconds.append(time.perf_counter() - began)
+    return {"first": round(seconds[0], 1), "again": round(statistics.median(seconds[1:]), 2)}
+
+
 def against_flight(function: str) -> Callable[[list[Path], int], Figures]:
     def measure(photos: list[Path], count: int) -> Figures:
         # The first photo of each size costs a model more, so the warm-up has them all.
@@ -117,6 +130,7 @@ WORKLOADS = {
     "start": start,
     "stream": stream,
     "join": join,
+    "again": again,
     "detect": against_flight("objects_inference"),
     "search": against_flight("image_embedding"),
 }

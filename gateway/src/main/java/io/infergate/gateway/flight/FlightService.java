@@ -16,9 +16,11 @@ import io.infergate.gateway.function.Lane;
 import io.infergate.gateway.grpc.GrpcCall;
 import io.infergate.gateway.grpc.GrpcStatus;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -29,9 +31,12 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Arrow Flight's methods, over a catalogue. All work happens off the event loop. */
 public final class FlightService {
+  private static final Logger LOG = LoggerFactory.getLogger(FlightService.class);
   private static final String SERVICE = "/arrow.flight.protocol.FlightService/";
 
   private final Catalogue catalogue;
@@ -66,9 +71,20 @@ public final class FlightService {
   }
 
   private List<FlightInfo> list(Flight.Criteria criteria) {
-    return handlers.list(criteria.getExpression().toStringUtf8()).stream()
-        .map(FlightService::info)
-        .toList();
+    List<FlightInfo> listed = new ArrayList<>();
+    Set<String> unavailable = new HashSet<>();
+    for (Handler handler : handlers.list(criteria.getExpression().toStringUtf8())) {
+      String name = handler.form().function().name();
+      try {
+        if (!unavailable.contains(name)) {
+          listed.add(info(handler));
+        }
+      } catch (UdfException e) { // A vector's length is its model's, which may be broken.
+        unavailable.add(name);
+        LOG.warn("{} is left out of the list: {}", name, e.getMessage());
+      }
+    }
+    return listed;
   }
 
   /** Arguments, then results. Each client looks in its own place for where one ends. */

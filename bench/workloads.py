@@ -1,6 +1,6 @@
 """Times the gateway beside its Python peers over Flight, and prints one JSON line per workload.
 
-    python bench/flight.py --photos FOLDER [--captions FILE] [--rounds N] [WORKLOAD...]
+    python bench/workloads.py --photos FOLDER [--captions FILE] [--rounds N] [WORKLOAD...]
 
 It starts every server itself. compare.py, which defines the workloads, times servers that are already running.
 """
@@ -16,7 +16,9 @@ from pathlib import Path
 from typing import Any
 
 import compare
+import pyarrow as pa
 import servers
+from pyarrow import flight
 
 ORDER = ["detect", "search", "phone", "trickle", "small_join", "join", "plus_int"]
 TOLERANCES = {"exact": 0.02, "fast": 2.0}
@@ -50,6 +52,22 @@ def measure(name: str, running: dict[str, servers.Server], inputs: compare.Input
         print(json.dumps({"workload": run} | figures | {"agrees": agrees}), flush=True)
 
 
+def beside_a_long_query(address: str, inputs: compare.Inputs) -> dict[str, float]:
+    """A one-row call with a new photo: alone, and while 10,000 rows of another caller wait."""
+    calls = [compare.pairs([photo], ["a cat"]) for photo in inputs.photos(10)]
+    alone = statistics.median(timed(call, address)[0] for call in calls[:5])
+    [small] = inputs.photos(1, (64, 64))
+    rows = pa.table({"image": [small + n.to_bytes(2) for n in range(10_000)]})
+    with flight.connect(f"grpc://{address}") as client:
+        writer, reader = client.do_exchange(flight.FlightDescriptor.for_path("image_embedding"))
+        writer.begin(rows.schema)
+        writer.write_table(rows)
+        time.sleep(1)
+        busy = statistics.median(timed(call, address)[0] for call in calls[5:])
+        reader.cancel()
+    return {"alone": round(alone, 3), "beside_10000_rows": round(busy, 3)}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--photos", type=Path, required=True, help="a folder of JPEG files")
@@ -81,6 +99,7 @@ def main() -> None:
             cached = statistics.median(timed(warm_up, server.address)[0] for _ in range(500))
             figures = {"ready_seconds": round(server.seconds_to_ready, 1), "peak_mib": server.peak_mib()}
             print(json.dumps({"server": name, "cached_call_ms": round(1000 * cached, 2)} | figures), flush=True)
+        print(json.dumps({"one_row": beside_a_long_query(running["exact"].address, inputs)}), flush=True)
 
 
 if __name__ == "__main__":
