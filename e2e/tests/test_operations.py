@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import pyarrow as pa
 import pytest
-from harness import ENVIRONMENT, PHOTOS, ROOT, serving
+from harness import ENVIRONMENT, PHOTOS, ROOT, serving, sql
 from prometheus_client.parser import text_string_to_metric_families
 from pyarrow import flight
 from test_python_clients import exchange
@@ -64,3 +64,17 @@ def test_sigterm_lets_a_call_finish_and_exits_with_zero(config):
             assert server.wait() == 0
         finally:
             server.kill()
+
+
+def test_what_a_function_prints_stays_out_of_the_results(config):
+    assert sql("SELECT print_line('noise') AS n", "--config", config) == [[{"n": 5}]]
+
+
+def test_a_broken_model_leaves_the_other_functions_listed_and_working(tmp_path):
+    broken = NO_MODELS | {"INFERGATE_MODELS_MATCHER_SOURCE": str(tmp_path)}
+    with serving([ROOT / "infergate", "serve"], tmp_path / "log", **broken) as degraded:
+        with pytest.raises(pa.ArrowException, match=r"model 'matcher' .* is unavailable: .*config\.json"):
+            exchange(degraded, "text_embedding", ["a cat"])
+        with flight.connect(f"grpc://{degraded}") as client:
+            assert b"plus_int" in [info.descriptor.path[0] for info in client.list_flights()]
+        assert exchange(degraded, "plus_int", [1], [2]) == [3]

@@ -157,6 +157,12 @@ public final class EchoFunctions {
     return value;
   }
 
+  @Udf(deterministic = false)
+  public int printLine(String line) {
+    System.out.println(line);
+    return line.length();
+  }
+
   /** Its name is a reserved word in Databend. */
   @Udf
   public int sample(int value) {

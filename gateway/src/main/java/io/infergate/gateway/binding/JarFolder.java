@@ -11,7 +11,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
@@ -30,7 +32,10 @@ public final class JarFolder {
 
   public static List<Class<?>> functionClasses(Path folder) {
     if (!Files.isDirectory(folder)) {
-      throw new DefinitionException("the functions folder " + folder + " does not exist");
+      throw new DefinitionException(
+          "functions must name a folder of jars, and "
+              + folder
+              + (Files.exists(folder) ? " is a file" : " does not exist"));
     }
     try (Stream<Path> files = Files.list(folder)) {
       List<Path> jars = files.filter(file -> file.toString().endsWith(".jar")).sorted().toList();
@@ -40,8 +45,16 @@ public final class JarFolder {
       }
       ClassLoader loader = new URLClassLoader("functions", urls, new SharedClasses());
       List<Class<?>> classes = new ArrayList<>();
+      Map<Class<?>, Path> homes = new HashMap<>();
       for (Path jar : jars) {
-        classes.addAll(functionClasses(jar, loader));
+        for (Class<?> type : functionClasses(jar, loader)) {
+          Path earlier = homes.putIfAbsent(type, jar);
+          if (earlier != null) {
+            throw new DefinitionException(
+                "%s is in both %s and %s; remove one".formatted(type.getName(), earlier, jar));
+          }
+          classes.add(type);
+        }
       }
       if (classes.isEmpty() && !jars.isEmpty()) {
         throw new DefinitionException("no jar in " + folder + " has a @Udf method");

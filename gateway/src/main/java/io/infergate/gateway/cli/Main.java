@@ -31,6 +31,7 @@ public final class Main {
 
   public static void main(String[] arguments) {
     PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
+    System.setOut(System.err); // Whatever a function prints must not get among the results.
     PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
     boolean isVertex = arguments.length == 0 && Vertex.isContainer(System.getenv());
     System.exit(isVertex ? run(out, err, "numaflow") : run(out, err, arguments));

@@ -1,5 +1,6 @@
 package io.infergate.gateway.grpc;
 
+import com.google.common.base.Throwables;
 import com.google.common.net.PercentEscaper;
 import com.google.protobuf.MessageLite;
 import io.infergate.api.Caller;
@@ -149,7 +150,11 @@ public final class GrpcCall {
     }
     UdfException cause = UdfException.from(failure, Fault.INTERNAL);
     if (cause.fault() == Fault.INTERNAL && !caller.hasLeft()) {
-      LOG.error("query {}: the call failed", caller.query(), cause);
+      // A stack trace helps only where something other than the gateway's own check has thrown.
+      Throwable root = Throwables.getRootCause(cause);
+      LOG.atError()
+          .setCause(root instanceof UdfException ? null : root)
+          .log("query {}: {}", caller.query(), cause.getMessage());
     }
     end(GrpcStatus.of(cause.fault()), cause.getMessage());
   }

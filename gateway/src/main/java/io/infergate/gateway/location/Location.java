@@ -69,7 +69,7 @@ sealed interface Location {
     if (text.isBlank() || text.length() > MOST_CHARACTERS || text.startsWith("data:")) {
       throw unusable("it is empty, or is content and not a path or URL; pass content as BINARY");
     }
-    Matcher url = SCHEME.matcher(text.strip());
+    Matcher url = SCHEME.matcher(text.strip().replaceFirst("^file:/(?!/)", "file:///"));
     if (!url.matches()) {
       return file(text);
     }

@@ -57,7 +57,11 @@ public final class Values {
   public static BigDecimal fit(DecimalType type, BigDecimal value) {
     BigDecimal bare = value.stripTrailingZeros();
     long wholeDigits = bare.signum() == 0 ? 0 : (long) bare.precision() - bare.scale();
-    if (bare.scale() > type.scale() || wholeDigits > type.precision() - type.scale()) {
+    if (bare.scale() > type.scale()) {
+      throw new IllegalArgumentException(
+          "a number does not fit " + type.sql() + ": it has more decimal places, so round it");
+    }
+    if (wholeDigits > type.precision() - type.scale()) {
       throw new IllegalArgumentException("a number does not fit " + type.sql());
     }
     return bare.setScale(type.scale());

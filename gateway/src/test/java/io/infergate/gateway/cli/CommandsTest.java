@@ -65,6 +65,16 @@ class CommandsTest {
   }
 
   @Test
+  void twoVersionsOfAJarAreNamed() throws IOException {
+    var source =
+        List.of("public class Twice { @io.infergate.api.Udf public int one() { return 1; } }");
+    Sources.jar(folder, source);
+    Sources.jar(folder, source);
+
+    assertFails(run("", "functions"), "Twice is in both " + folder, ".jar; remove one");
+  }
+
+  @Test
   void aFileThatIsNoJarIsNamed() throws IOException {
     Files.writeString(folder.resolve("broken.jar"), "<html>404</html>");
 

@@ -65,6 +65,7 @@ class LocationsTest {
 
     assertThat(text(file.toString())).isEqualTo("pixels");
     assertThat(text(file.toUri().toString())).isEqualTo("pixels");
+    assertThat(text(file.toFile().toURI().toString())).isEqualTo("pixels");
     assertRowFails(folder + "/open/missing.jpg", "no such file");
     assertRowFails(folder + "/open", "a folder");
     assertRowFails("gopher://127.0.0.1/a", "must be a path, or start with");
