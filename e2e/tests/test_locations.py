@@ -85,6 +85,6 @@ def test_s3(s3, tmp_path):
         assert (info["width"], info["error"]) == (width, None)
         assert missing["error"].endswith("answers 404")
 
-    use = f"SELECT draw_objects('s3://bucket/{KEY}')"
+    use = f"SELECT try_draw_objects('s3://bucket/{KEY}')"
     refusal = infergate("sql", "--config", config, use, fails=True, INFERGATE_IMAGES_S3_SECRET_KEY="wrong")
-    assert re.fullmatch(r"infergate: draw_objects failed on row 1: .* answers 403\n", refusal)
+    assert re.fullmatch(r"infergate: try_draw_objects failed: S3 answers SignatureDoesNotMatch; .*\n", refusal)

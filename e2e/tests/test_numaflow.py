@@ -5,6 +5,7 @@ import json
 import os
 import queue
 import re
+import socket
 import subprocess
 import tempfile
 import time
@@ -132,6 +133,18 @@ def test_a_bad_message_among_good_ones(mode):
     assert (bad.tags, base64.b64decode(report["payload"])) == (["error"], values[250])
     assert "argument b is missing" in report["error"]
     assert [json.loads(good.value) for [good] in answers] == [{"plus_int": n + 1} for n in range(500) if n != 250]
+
+
+def test_a_dead_link_is_tagged_in_the_end_and_holds_up_no_other_message(tmp_path):
+    with socket.socket() as closed:  # Bound but not listening, so connections are refused.
+        closed.bind(("127.0.0.1", 0))
+        site = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        config = tmp_path / "infergate.yaml"
+        config.write_text(f"images: {{allow: ['{site}', '{PHOTOS[0].parent}']}}")
+        with vertex("numaflow", "image_embedding_url", "--mode", "batch", "--config", config) as embed:
+            dead, good = embed.ask([f"{site}/a.jpg".encode(), bytes(PHOTOS[0])])
+    assert (tags(dead), tags(good)) == (["error"], ["ok"])
+    assert json.loads(dead[0].value)["fault"] == "unreachable"
 
 
 def test_a_client_that_stops_reading_is_held_back_and_loses_nothing():

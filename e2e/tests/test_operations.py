@@ -1,9 +1,11 @@
 """What an operator relies on: metrics, health, TLS and an orderly end."""
 
 import re
+import struct
 import subprocess
 import time
 import urllib.request
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -78,3 +80,19 @@ def test_a_broken_model_leaves_the_other_functions_listed_and_working(tmp_path):
         with flight.connect(f"grpc://{degraded}") as client:
             assert b"plus_int" in [info.descriptor.path[0] for info in client.list_flights()]
         assert exchange(degraded, "plus_int", [1], [2]) == [3]
+
+
+def test_no_image_within_the_limits_exhausts_a_small_heap(tmp_path):
+    def png(name, side, extra=b""):
+        header = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0))
+        pixels = chunk(b"IDAT", zlib.compress(bytes(side * (side + 1))))
+        (tmp_path / name).write_bytes(b"\x89PNG\r\n\x1a\n" + header + extra + pixels + chunk(b"IEND", b""))
+
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    png("large.png", 8000)
+    png("wordy.png", 8, chunk(b"zTXt", b"Comment\0\0" + zlib.compress(bytes(400 << 20))))
+    [[large, wordy]] = sql(f"SELECT image_info(file) FROM glob('{tmp_path}/*') ORDER BY file", JAVA_OPTS="-Xmx256m")
+    assert "raise -Xmx" in large["error"]
+    assert (wordy["width"], wordy["error"]) == (8, None)

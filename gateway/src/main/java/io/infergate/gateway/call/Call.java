@@ -109,6 +109,7 @@ public final class Call implements AutoCloseable {
       LOG.debug("{} failed", form.name(), failure);
     }
     String where = failure.fault().isOfRow() ? " failed on row " + (row + 1) : " failed";
+    where += failure.fault() == Fault.UNREACHABLE ? ": row " + (row + 1) : "";
     UdfException described =
         new UdfException(
             failure.fault(), form.name() + where + ": " + failure.getMessage(), failure);

@@ -36,12 +36,13 @@ final class Evaluation {
 
   private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
+  /** A task that has run this long queues its other rows again, so that other callers get turns. */
+  private static final long TURN_NANOS = 20_000_000;
+
+  private static final int FETCHES_PER_CALLER = Math.max(32, 4 * Runtime.getRuntime().availableProcessors());
+
   /** A row keeps its place until it is answered, which bounds the images that are read ahead. */
-  private static final Lane FETCHING =
-      new Lane(
-          Math.max(32, 4 * Runtime.getRuntime().availableProcessors()),
-          0,
-          Lane.class.getClassLoader());
+  private static final Lane FETCHING = Lane.shared(4 * FETCHES_PER_CALLER, FETCHES_PER_CALLER);
 
   private final SqlFunction function;
   private final @Nullable Object[][] columns;
@@ -105,15 +106,14 @@ final class Evaluation {
 
   private CompletableFuture<Void> call(int first, int end) {
     return function.body() instanceof Body.PerRow body
-        ? rowByRow(body, first, end)
+        ? rowByRow(body, first, end, lane.rowsPerTask(end - first))
         : callBatch(
             (Body.PerBatch) function.body(),
             IntStream.range(first, end).filter(this::needsCall).toArray());
   }
 
-  private CompletableFuture<Void> rowByRow(Body.PerRow body, int first, int end) {
+  private CompletableFuture<Void> rowByRow(Body.PerRow body, int first, int end, int step) {
     List<CompletableFuture<Void>> tasks = new ArrayList<>();
-    int step = lane.rowsPerTask(end - first);
     for (int start = first; start < end; start += step) {
       int from = start;
       int to = Math.min(end, start + step);
@@ -125,8 +125,13 @@ final class Evaluation {
   private CompletableFuture<Void> callRows(Body.PerRow body, int from, int to) {
     List<CompletableFuture<Void>> pending = new ArrayList<>();
     @Nullable Object[] arguments = new Object[columns.length];
+    long start = System.nanoTime();
     for (int row = from; row < to; row++) {
       stopIfUnwanted();
+      if (row > from && System.nanoTime() - start > TURN_NANOS) {
+        pending.add(rowByRow(body, row, to, row - from));
+        break;
+      }
       if (!needsCall(row)) {
         continue;
       }

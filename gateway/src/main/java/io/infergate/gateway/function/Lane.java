@@ -1,5 +1,7 @@
 package io.infergate.gateway.function;
 
+import com.google.common.collect.Multiset;
+import com.google.common.collect.HashMultiset;
 import io.infergate.api.Caller;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
@@ -39,11 +41,12 @@ public final class Lane {
           });
 
   private final int places;
+  private final int placesPerCaller;
   private final boolean limitsStages;
   private final long timeoutMillis;
   private final ClassLoader classLoader;
   private final Map<Caller, Queue<Task<?>>> waiting = new LinkedHashMap<>();
-  private int taken;
+  private final Multiset<Caller> taken = HashMultiset.create();
   private int stuck;
 
   /** A lane with a thread per core and no other limit. */
@@ -53,10 +56,20 @@ public final class Lane {
 
   /** A lane with the limits of {@link io.infergate.api.Udf}, where 0 means none. */
   public Lane(int concurrency, long timeoutMillis, ClassLoader classLoader) {
+    this(concurrency, Integer.MAX_VALUE, timeoutMillis, classLoader);
+  }
+
+  private Lane(int concurrency, int placesPerCaller, long timeoutMillis, ClassLoader classLoader) {
+    this.placesPerCaller = placesPerCaller;
     this.places = concurrency > 0 ? concurrency : Runtime.getRuntime().availableProcessors();
     this.limitsStages = concurrency > 0;
     this.timeoutMillis = timeoutMillis;
     this.classLoader = classLoader;
+  }
+
+  /** A lane for long waits, of which no caller can take all places. */
+  public static Lane shared(int places, int placesPerCaller) {
+    return new Lane(places, placesPerCaller, 0, Lane.class.getClassLoader());
   }
 
   public boolean hasLimits() {
@@ -94,17 +107,19 @@ public final class Lane {
   }
 
   private synchronized @Nullable Task<?> admit() {
-    if (taken == places || waiting.isEmpty()) {
+    Caller next =
+        taken.size() == places
+            ? null
+            : waiting.keySet().stream().filter(caller -> taken.count(caller) < placesPerCaller).findFirst().orElse(null);
+    Queue<Task<?>> queue = waiting.remove(next);
+    if (queue == null) {
       return null;
     }
-    Iterator<Map.Entry<Caller, Queue<Task<?>>>> callers = waiting.entrySet().iterator();
-    Queue<Task<?>> queue = callers.next().getValue();
-    callers.remove();
     Task<?> task = queue.remove();
     if (!queue.isEmpty()) {
       waiting.put(task.caller, queue);
     }
-    taken++;
+    taken.add(task.caller);
     return task;
   }
 
@@ -152,7 +167,7 @@ public final class Lane {
       synchronized (Lane.this) {
         thread = null;
         stuck -= countedStuck ? 1 : 0;
-        taken -= stillInProgress ? 0 : 1;
+        taken.remove(caller, stillInProgress ? 0 : 1);
       }
       Thread.interrupted(); // A timeout's interrupt must not reach the next task.
       if (stillInProgress) {
@@ -213,7 +228,7 @@ public final class Lane {
 
     private void releasePlace() {
       synchronized (Lane.this) {
-        taken--;
+        taken.remove(caller);
       }
       startNext();
     }

@@ -11,8 +11,10 @@ final class Budget {
   private final long mostBytes;
   private long held;
 
-  Budget(int mostMebibytes) {
-    this.mostMebibytes = mostMebibytes;
+  Budget(int configuredMebibytes) {
+    // Parsing makes about seven copies of a body's longest string.
+    long heapMebibytes = Runtime.getRuntime().maxMemory() >> 20;
+    this.mostMebibytes = (int) Math.min(configuredMebibytes, heapMebibytes / 8 / LARGEST_CALLS_AT_ONCE);
     this.mostBytes = (long) mostMebibytes << 20;
   }
 
@@ -29,7 +31,7 @@ final class Budget {
     void checkSize(String what, long size) {
       if (size > mostBytes) {
         throw HttpError.tooLarge(
-            "%s over limits.message_mib, which is %d; send fewer rows"
+            "%s over limits.message_mib, which is %d (or a sixteenth of the Java heap); send fewer rows"
                 .formatted(what, mostMebibytes));
       }
     }

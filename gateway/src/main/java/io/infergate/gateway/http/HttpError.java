@@ -88,7 +88,7 @@ public final class HttpError extends RuntimeException {
       case UNKNOWN_FUNCTION -> 404;
       case BAD_INPUT -> 422;
       case FUNCTION, INTERNAL -> 500;
-      case OVERLOAD, MODEL_UNAVAILABLE, CANCELLED -> 503;
+      case OVERLOAD, UNREACHABLE, MODEL_UNAVAILABLE, CANCELLED -> 503;
       case TIMEOUT -> 504;
     };
   }

@@ -58,7 +58,7 @@ public final class Locations {
       return visit(Location.parse(text), caller);
     } catch (RuntimeException e) {
       UdfException failure = UdfException.from(e, Fault.INTERNAL);
-      if (!failure.fault().isOfRow()) {
+      if (!failure.fault().isOfRow() && failure.fault() != Fault.UNREACHABLE) {
         throw failure;
       }
       return Image.deferred(
@@ -124,16 +124,22 @@ public final class Locations {
   }
 
   private Image unread(Location location, String digest) {
-    return Image.deferred(
-        digest,
-        () -> {
-          Image image = fetcher.read(location, null, timeout, Locations::read).orElseThrow();
-          if (!image.digest().equals(digest)) {
-            throw new UdfException(
-                Fault.OVERLOAD, "a file changed while the query ran; run it again");
-          }
-          return image.bytes();
-        });
+    return Image.deferred(digest, () -> readAgain(location, digest));
+  }
+
+  /** No fault here is a row's: other rows with the same content may be waiting for these bytes. */
+  private byte[] readAgain(Location location, String digest) {
+    try {
+      Image image = fetcher.read(location, null, timeout, Locations::read).orElseThrow();
+      if (image.digest().equals(digest)) {
+        return image.bytes();
+      }
+    } catch (UdfException e) {
+      if (!e.fault().isOfRow()) {
+        throw e;
+      }
+    }
+    throw new UdfException(Fault.OVERLOAD, "a file changed while the query ran; run it again");
   }
 
   private static Image read(Content content) throws IOException {

@@ -1,5 +1,9 @@
 package io.infergate.gateway.location;
 
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
@@ -22,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class WebFiles {
   private static final int MOST_REDIRECTS = 5;
   private static final Set<Integer> PASSING = Set.of(408, 425, 429, 500, 502, 503, 504);
+  private static final Pattern S3_SETTINGS =
+      Pattern.compile("<Code>(InvalidAccessKeyId|SignatureDoesNotMatch|ExpiredToken|InvalidToken|RequestTimeTooSkewed|AuthorizationQueryParametersError|PermanentRedirect)<");
   private static final String ETAG = " etag ";
 
   private final AllowList allowed;
@@ -61,7 +67,13 @@ final class WebFiles {
   Optional<Content> openSigned(HttpUrl url, @Nullable String known, Duration limit)
       throws IOException {
     String name = name(url.newBuilder().query(null).toString());
-    return content(get(url, name, known, limit), name, known);
+    Response response = get(url, name, known, limit);
+    Matcher code = S3_SETTINGS.matcher(response.code() == 200 ? "" : response.peekBody(2048).string());
+    if (code.find()) { // Every row would fail alike, so it is no fault of this one.
+      response.close();
+      throw new UdfException(Fault.BAD_REQUEST, "S3 answers " + code.group(1) + "; check the credentials and region under images.s3");
+    }
+    return content(response, name, known);
   }
 
   /** With a known version, asks first in a way that costs no content. */
@@ -104,9 +116,7 @@ final class WebFiles {
     if (PASSING.contains(response.code())) {
       throw new IOException(answer);
     }
-    String region = header(response, "x-amz-bucket-region");
-    boolean misplaced = region.matches("[a-z0-9-]+") && response.code() < 403;
-    throw Location.unusable(misplaced ? answer + "; set images.s3.region to " + region : answer);
+    throw Location.unusable(answer);
   }
 
   private static @Nullable String version(String name, Headers headers) {

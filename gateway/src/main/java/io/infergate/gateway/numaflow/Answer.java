@@ -84,7 +84,9 @@ final class Answer {
 
   private void settle(@Nullable Throwable failure, long retryMillis) {
     UdfException cause = failure == null ? null : UdfException.from(failure, Fault.INTERNAL);
-    if (cause != null && cause.fault() == Fault.OVERLOAD) {
+    // One dead link must not hold up the vertex for ever, so its retries end.
+    boolean mayPass = cause != null && cause.fault() == Fault.UNREACHABLE && retryMillis < LONGEST_RETRY_MILLIS;
+    if (mayPass || (cause != null && cause.fault() == Fault.OVERLOAD)) {
       retry(retryMillis);
       return;
     }
@@ -105,7 +107,7 @@ final class Answer {
   private CompletableFuture<Void> finish(@Nullable UdfException failure) {
     Outcome outcome = failure != null ? Outcome.ERROR : results == 0 ? Outcome.DROPPED : Outcome.OK;
     if (failure != null) {
-      if (!failure.fault().isOfRow()) {
+      if (!failure.fault().isOfRow() && failure.fault() != Fault.UNREACHABLE) {
         throw failure;
       }
       UdfException cause = FailedRow.of(failure).map(FailedRow::bare).orElse(failure);

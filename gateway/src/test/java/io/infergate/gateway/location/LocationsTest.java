@@ -165,6 +165,7 @@ class LocationsTest {
 
     Files.setLastModifiedTime(Files.writeString(file, "two"), written);
 
+    assertThat(notes.values()).isNotEmpty().noneMatch(note -> note.contains(folder.toString()));
     assertThat(unread.digest()).isEqualTo(first);
     assertThatThrownBy(unread::bytes).hasMessageContaining("changed while the query ran");
     assertThat(text(file.toString())).isEqualTo("two");
@@ -178,7 +179,7 @@ class LocationsTest {
     outages.set(100);
     UdfException down =
         catchThrowableOfType(UdfException.class, () -> text(site + "/open/bare?signature=hunter2"));
-    assertThat(down.fault()).isEqualTo(Fault.OVERLOAD);
+    assertThat(down.fault()).isEqualTo(Fault.UNREACHABLE);
     assertThat(down).hasMessageContaining("503").hasMessageNotContaining("hunter2");
   }
 

@@ -1,5 +1,11 @@
 package io.infergate.models.image;
 
+import com.drew.imaging.png.PngChunk;
+import com.drew.imaging.png.PngChunkReader;
+import com.drew.imaging.png.PngChunkType;
+import com.drew.lang.ByteArrayReader;
+import com.drew.lang.SequentialByteArrayReader;
+import java.util.Set;
 import com.drew.imaging.ImageMetadataReader;
 import com.drew.imaging.ImageProcessingException;
 import com.drew.imaging.jpeg.JpegMetadataReader;
@@ -81,8 +87,8 @@ public final class Decoder {
       int orientation = orientation(format, file);
       Size upright =
           Pixels.swapsSides(orientation) ? new Size(height, width) : new Size(width, height);
-      int megabytes =
-          (int) Math.min(BUDGET_MEGABYTES, 1 + ((Math.abs(area) * BYTES_PER_PIXEL) >> 20));
+      int bytesPerPixel = jpeg == null || !jpeg.isColour() ? BYTES_PER_PIXEL : orientation > 1 ? 6 : 3;
+      int megabytes = share(Math.abs(area) * bytesPerPixel);
       BUDGET.acquireUninterruptibly(megabytes);
       try {
         Pixels stored =
@@ -99,6 +105,15 @@ public final class Decoder {
     } finally {
       reader.dispose();
     }
+  }
+
+  private static int share(long bytes) {
+    if (bytes > Runtime.getRuntime().maxMemory() / 4 * 3) {
+      throw new UdfException(
+          Fault.BAD_INPUT,
+          "decoding the image takes %d MiB, too much for the Java heap; raise -Xmx in JAVA_OPTS".formatted(bytes >> 20));
+    }
+    return (int) Math.min(BUDGET_MEGABYTES, 1 + (bytes >> 20));
   }
 
   /** The greatest of JPEG's reductions that leaves the final resize enough to smooth over. */
@@ -136,9 +151,12 @@ public final class Decoder {
     try {
       InputStream bytes = new ByteArrayInputStream(file);
       Metadata metadata =
-          format == Format.JPEG
-              ? JpegMetadataReader.readMetadata(bytes, List.of(new ExifReader()))
-              : ImageMetadataReader.readMetadata(bytes, file.length);
+          switch (format) {
+            case JPEG -> JpegMetadataReader.readMetadata(bytes, List.of(new ExifReader()));
+            case PNG -> pngExif(file);
+            case WEBP, TIFF -> ImageMetadataReader.readMetadata(bytes, file.length);
+            case GIF, BMP -> new Metadata();
+          };
       ExifIFD0Directory exif = metadata.getFirstDirectoryOfType(ExifIFD0Directory.class);
       Integer orientation =
           exif == null ? null : exif.getInteger(ExifIFD0Directory.TAG_ORIENTATION);
@@ -146,6 +164,15 @@ public final class Decoder {
     } catch (IOException | ImageProcessingException | RuntimeException e) {
       return 1; // Unreadable metadata does not spoil good pixels.
     }
+  }
+
+  /** A PNG's other metadata is compressed, and may inflate to any size. */
+  private static Metadata pngExif(byte[] file) throws IOException, ImageProcessingException {
+    Metadata metadata = new Metadata();
+    for (PngChunk chunk : new PngChunkReader().extract(new SequentialByteArrayReader(file), Set.of(PngChunkType.eXIf))) {
+      new ExifReader().extract(new ByteArrayReader(chunk.getBytes()), metadata);
+    }
+    return metadata;
   }
 
   private static UdfException tooLarge(String size, long limit) {

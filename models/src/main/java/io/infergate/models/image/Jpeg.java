@@ -40,7 +40,9 @@ final class Jpeg {
     while (at + 4 <= file.length) {
       int kind = file[at + 1] & 0xFF;
       if ((file[at] & 0xFF) != MARKER || kind == MARKER || kind == 0) {
-        at++; // Padding between segments.
+        // Padding. libjpeg gives only its first warning, and must not spend that on it.
+        kept.write(file, copied, at - copied);
+        copied = ++at;
         continue;
       }
       int end = at + 2 + bytes.getChar(at + 2);
@@ -58,6 +60,10 @@ final class Jpeg {
       at = end;
     }
     withoutProfile = copied == 0 ? file : joined(kept.toByteArray(), file, copied);
+  }
+
+  boolean isColour() {
+    return components == 3;
   }
 
   byte[] withoutProfile() {

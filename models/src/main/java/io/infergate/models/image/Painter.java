@@ -40,7 +40,7 @@ public final class Painter implements Pictures {
       format = name;
       return Decoder.decode(image, all -> new ImageInfo(name, all.width(), all.height(), null));
     } catch (UdfException e) {
-      if (!e.fault().isOfRow()) {
+      if (!e.fault().isOfRow() && e.fault() != Fault.UNREACHABLE) {
         throw e;
       }
       return new ImageInfo(format, null, null, e.getMessage());

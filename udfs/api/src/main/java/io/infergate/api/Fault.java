@@ -14,6 +14,8 @@ public enum Fault {
   MODEL_UNAVAILABLE(false),
   /** There is no room for the work now; it may succeed later. */
   OVERLOAD(false),
+  /** The storage that a row names does not answer. The row itself may be good. */
+  UNREACHABLE(false),
   /** The function ran past its timeout. */
   TIMEOUT(false),
   /** The caller left. */
