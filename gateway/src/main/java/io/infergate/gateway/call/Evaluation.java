@@ -39,7 +39,8 @@ final class Evaluation {
   /** A task that has run this long queues its other rows again, so that other callers get turns. */
   private static final long TURN_NANOS = 20_000_000;
 
-  private static final int FETCHES_PER_CALLER = Math.max(32, 4 * Runtime.getRuntime().availableProcessors());
+  private static final int FETCHES_PER_CALLER =
+      Math.max(32, 4 * Runtime.getRuntime().availableProcessors());
 
   /** A row keeps its place until it is answered, which bounds the images that are read ahead. */
   private static final Lane FETCHING = Lane.shared(4 * FETCHES_PER_CALLER, FETCHES_PER_CALLER);

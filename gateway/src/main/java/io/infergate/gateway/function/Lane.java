@@ -1,13 +1,12 @@
 package io.infergate.gateway.function;
 
-import com.google.common.collect.Multiset;
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.infergate.api.Caller;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -110,7 +109,10 @@ public final class Lane {
     Caller next =
         taken.size() == places
             ? null
-            : waiting.keySet().stream().filter(caller -> taken.count(caller) < placesPerCaller).findFirst().orElse(null);
+            : waiting.keySet().stream()
+                .filter(caller -> taken.count(caller) < placesPerCaller)
+                .findFirst()
+                .orElse(null);
     Queue<Task<?>> queue = waiting.remove(next);
     if (queue == null) {
       return null;

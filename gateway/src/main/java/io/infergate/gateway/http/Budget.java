@@ -14,7 +14,8 @@ final class Budget {
   Budget(int configuredMebibytes) {
     // Parsing makes about seven copies of a body's longest string.
     long heapMebibytes = Runtime.getRuntime().maxMemory() >> 20;
-    this.mostMebibytes = (int) Math.min(configuredMebibytes, heapMebibytes / 8 / LARGEST_CALLS_AT_ONCE);
+    this.mostMebibytes =
+        (int) Math.min(configuredMebibytes, heapMebibytes / 8 / LARGEST_CALLS_AT_ONCE);
     this.mostBytes = (long) mostMebibytes << 20;
   }
 

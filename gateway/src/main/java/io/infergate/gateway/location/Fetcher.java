@@ -59,7 +59,8 @@ final class Fetcher {
   static UdfException outage(IOException failure) {
     String reason =
         failure instanceof FileSystemException ofFile ? ofFile.getReason() : failure.getMessage();
-    return new UdfException(Fault.UNREACHABLE, "cannot read a location for now: " + reason, failure);
+    return new UdfException(
+        Fault.UNREACHABLE, "cannot read a location for now: " + reason, failure);
   }
 
   private Optional<Content> open(Location location, @Nullable String known, Duration limit)

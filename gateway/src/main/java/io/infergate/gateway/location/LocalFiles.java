@@ -1,7 +1,8 @@
 package io.infergate.gateway.location;
 
-import com.google.common.hash.Hashing;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -62,6 +63,8 @@ record LocalFiles(AllowList allowed) {
     Instant changed =
         ((FileTime) Files.getAttribute(file, unix ? "unix:ctime" : "lastModifiedTime")).toInstant();
     boolean settled = Duration.between(changed, Instant.now()).abs().compareTo(SETTLING) > 0;
-    return settled ? Hashing.sha256().hashString(file + " " + new TreeMap<>(attributes), UTF_8).toString() : null;
+    return settled
+        ? Hashing.sha256().hashString(file + " " + new TreeMap<>(attributes), UTF_8).toString()
+        : null;
   }
 }

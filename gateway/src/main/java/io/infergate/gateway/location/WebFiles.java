@@ -1,18 +1,18 @@
 package io.infergate.gateway.location;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import io.infergate.api.Fault;
-import io.infergate.api.UdfException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import okhttp3.Call;
 import okhttp3.ConnectionPool;
 import okhttp3.Headers;
@@ -27,7 +27,8 @@ final class WebFiles {
   private static final int MOST_REDIRECTS = 5;
   private static final Set<Integer> PASSING = Set.of(408, 425, 429, 500, 502, 503, 504);
   private static final Pattern S3_SETTINGS =
-      Pattern.compile("<Code>(InvalidAccessKeyId|SignatureDoesNotMatch|ExpiredToken|InvalidToken|RequestTimeTooSkewed|AuthorizationQueryParametersError|PermanentRedirect)<");
+      Pattern.compile(
+          "<Code>(InvalidAccessKeyId|SignatureDoesNotMatch|ExpiredToken|InvalidToken|RequestTimeTooSkewed|AuthorizationQueryParametersError|PermanentRedirect)<");
   private static final String ETAG = " etag ";
 
   private final AllowList allowed;
@@ -68,10 +69,13 @@ final class WebFiles {
       throws IOException {
     String name = name(url.newBuilder().query(null).toString());
     Response response = get(url, name, known, limit);
-    Matcher code = S3_SETTINGS.matcher(response.code() == 200 ? "" : response.peekBody(2048).string());
+    Matcher code =
+        S3_SETTINGS.matcher(response.code() == 200 ? "" : response.peekBody(2048).string());
     if (code.find()) { // Every row would fail alike, so it is no fault of this one.
       response.close();
-      throw new UdfException(Fault.BAD_REQUEST, "S3 answers " + code.group(1) + "; check the credentials and region under images.s3");
+      throw new UdfException(
+          Fault.BAD_REQUEST,
+          "S3 answers " + code.group(1) + "; check the credentials and region under images.s3");
     }
     return content(response, name, known);
   }

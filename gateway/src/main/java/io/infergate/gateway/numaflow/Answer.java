@@ -85,7 +85,8 @@ final class Answer {
   private void settle(@Nullable Throwable failure, long retryMillis) {
     UdfException cause = failure == null ? null : UdfException.from(failure, Fault.INTERNAL);
     // One dead link must not hold up the vertex for ever, so its retries end.
-    boolean mayPass = cause != null && cause.fault() == Fault.UNREACHABLE && retryMillis < LONGEST_RETRY_MILLIS;
+    boolean mayPass =
+        cause != null && cause.fault() == Fault.UNREACHABLE && retryMillis < LONGEST_RETRY_MILLIS;
     if (mayPass || (cause != null && cause.fault() == Fault.OVERLOAD)) {
       retry(retryMillis);
       return;

@@ -56,19 +56,24 @@ class FairnessTest {
   void oneRowDoesNotWaitForAnotherCallersBatch() {
     var unused = submit("calls_before", large, "", 100_000);
 
-    assertThat((Integer) submit("calls_before", new Caller(), "", 1).join().outcome(0)).isLessThan(1000);
+    assertThat((Integer) submit("calls_before", new Caller(), "", 1).join().outcome(0))
+        .isLessThan(1000);
   }
 
   @Test
   void oneCallersHungHostLeavesRoomForOthers() {
     var hung = submit("size_url", large, "hung", 5000);
 
-    assertThat(submit("size_url", new Caller(), "quick", 1)).succeedsWithin(ofSeconds(30)).matches(answers -> answers.outcome(0).equals(3));
+    assertThat(submit("size_url", new Caller(), "quick", 1))
+        .succeedsWithin(ofSeconds(30))
+        .matches(answers -> answers.outcome(0).equals(3));
     hostAnswers.countDown();
     assertThat(hung.join().outcome(4999)).isEqualTo(3);
   }
 
   private CompletableFuture<Answers> submit(String name, Caller caller, String value, int rows) {
-    return callPath.open(catalogue.resolve(name), caller).submit(List.<Object[]>of(Collections.nCopies(rows, value).toArray()), rows);
+    return callPath
+        .open(catalogue.resolve(name), caller)
+        .submit(List.<Object[]>of(Collections.nCopies(rows, value).toArray()), rows);
   }
 }

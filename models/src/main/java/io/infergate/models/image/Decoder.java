@@ -1,14 +1,13 @@
 package io.infergate.models.image;
 
+import com.drew.imaging.ImageMetadataReader;
+import com.drew.imaging.ImageProcessingException;
+import com.drew.imaging.jpeg.JpegMetadataReader;
 import com.drew.imaging.png.PngChunk;
 import com.drew.imaging.png.PngChunkReader;
 import com.drew.imaging.png.PngChunkType;
 import com.drew.lang.ByteArrayReader;
 import com.drew.lang.SequentialByteArrayReader;
-import java.util.Set;
-import com.drew.imaging.ImageMetadataReader;
-import com.drew.imaging.ImageProcessingException;
-import com.drew.imaging.jpeg.JpegMetadataReader;
 import com.drew.metadata.Metadata;
 import com.drew.metadata.exif.ExifIFD0Directory;
 import com.drew.metadata.exif.ExifReader;
@@ -20,6 +19,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
@@ -87,7 +87,8 @@ public final class Decoder {
       int orientation = orientation(format, file);
       Size upright =
           Pixels.swapsSides(orientation) ? new Size(height, width) : new Size(width, height);
-      int bytesPerPixel = jpeg == null || !jpeg.isColour() ? BYTES_PER_PIXEL : orientation > 1 ? 6 : 3;
+      int bytesPerPixel =
+          jpeg == null || !jpeg.isColour() ? BYTES_PER_PIXEL : orientation > 1 ? 6 : 3;
       int megabytes = share(Math.abs(area) * bytesPerPixel);
       BUDGET.acquireUninterruptibly(megabytes);
       try {
@@ -111,7 +112,8 @@ public final class Decoder {
     if (bytes > Runtime.getRuntime().maxMemory() / 4 * 3) {
       throw new UdfException(
           Fault.BAD_INPUT,
-          "decoding the image takes %d MiB, too much for the Java heap; raise -Xmx in JAVA_OPTS".formatted(bytes >> 20));
+          "decoding the image takes %d MiB, too much for the Java heap; raise -Xmx in JAVA_OPTS"
+              .formatted(bytes >> 20));
     }
     return (int) Math.min(BUDGET_MEGABYTES, 1 + (bytes >> 20));
   }
@@ -169,7 +171,9 @@ public final class Decoder {
   /** A PNG's other metadata is compressed, and may inflate to any size. */
   private static Metadata pngExif(byte[] file) throws IOException, ImageProcessingException {
     Metadata metadata = new Metadata();
-    for (PngChunk chunk : new PngChunkReader().extract(new SequentialByteArrayReader(file), Set.of(PngChunkType.eXIf))) {
+    for (PngChunk chunk :
+        new PngChunkReader()
+            .extract(new SequentialByteArrayReader(file), Set.of(PngChunkType.eXIf))) {
       new ExifReader().extract(new ByteArrayReader(chunk.getBytes()), metadata);
     }
     return metadata;

@@ -70,7 +70,8 @@ class DecoderTest {
     String jpeg = new String(photo("cat.jpg").bytes(), ISO_8859_1);
     String half = jpeg.substring(0, jpeg.length() / 2).replaceFirst("\377\333", "\0\0\0\377\333");
 
-    assertFault(BAD_INPUT, () -> decode((half + "\377\331").getBytes(ISO_8859_1))).contains("pixels are missing");
+    assertFault(BAD_INPUT, () -> decode((half + "\377\331").getBytes(ISO_8859_1)))
+        .contains("pixels are missing");
   }
 
   @ParameterizedTest
