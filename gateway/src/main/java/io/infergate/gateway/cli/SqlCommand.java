@@ -19,19 +19,26 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Stack;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jline.terminal.Terminal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "sql", description = "Runs SQL on an embedded DuckDB that has every function.")
+@Command(
+    name = "sql",
+    preprocessor = SqlCommand.LeadingComment.class,
+    description = "Runs SQL on an embedded DuckDB that has every function.")
 final class SqlCommand implements Callable<Integer> {
   @Mixin private ConfigOption config = new ConfigOption();
   @Spec private CommandSpec spec = CommandSpec.create();
@@ -65,6 +72,17 @@ final class SqlCommand implements Callable<Integer> {
       paramLabel = "URL",
       description = "Runs the functions on that gateway, such as http://gpu-host:8815.")
   private @Nullable String server;
+
+  /** Keeps a query that starts with a comment from being taken for an option. */
+  static final class LeadingComment implements IParameterPreprocessor {
+    @Override
+    @SuppressWarnings("JdkObsolete") // Picocli's interface has a Stack.
+    public boolean preprocess(
+        Stack<String> arguments, CommandSpec command, ArgSpec unused, Map<String, Object> info) {
+      arguments.replaceAll(one -> one.startsWith("--") && one.contains("\n") ? " " + one : one);
+      return false;
+    }
+  }
 
   @Override
   public Integer call() throws IOException {

@@ -36,6 +36,11 @@ class InputCountsTest extends SessionTestBase {
         "SELECT size(img) FROM photos LIMIT 10 OFFSET 500",
         "SELECT size(img) FROM photos QUALIFY row_number() OVER (ORDER BY id) <= 10",
         "SELECT objects(img) FROM photos USING SAMPLE 10 ROWS",
+        "DELETE FROM photos WHERE size(img) < 0 AND id % 100 = 3",
+        "DELETE FROM photos WHERE size(img) < 0 OR id % 100 <> 3 RETURNING id",
+        "DELETE FROM photos USING range(0, 1000, 100) WHERE size(img) < 0 AND range = id",
+        "UPDATE photos SET id = 0 WHERE size(img) < 0 AND id % 100 = 3",
+        "WITH k AS (FROM range(10)) UPDATE photos SET id = 0 WHERE size(img) < 0 AND id IN (FROM k)",
       })
   void tenRowsOfAThousandAreLookedAt(String query) {
     photos(1000);

@@ -45,6 +45,17 @@ class ShapesTest extends SessionTestBase {
   }
 
   @Test
+  void anErrorPointsAtNoInnocentName() {
+    failureOf("SELECT or_zero(id),\n  twice(text)\nFROM texts")
+        .hasMessageEndingWith("LINE 2:   twice(text)\n          ^");
+    failureOf("SELECT words(text)\nFROM texts t\nWHERE t.nope = 1")
+        .hasMessageEndingWith("LINE 3: WHERE t.nope = 1\n                ^");
+    failureOf("SELECT twice(id), words(text),\n  twice(text)\nFROM texts")
+        .hasMessageContaining("twice(VARCHAR)")
+        .hasMessageNotContaining("LINE 1");
+  }
+
+  @Test
   void copiesToParquetAndReadsIt(@TempDir Path folder) {
     String file = Quote.text(folder.resolve("found.parquet").toString());
     rows("COPY (SELECT id, img, objects(img) FROM photos WHERE name = 'cat') TO " + file);

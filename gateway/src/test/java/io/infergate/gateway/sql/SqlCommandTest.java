@@ -111,6 +111,27 @@ class SqlCommandTest {
   }
 
   @Test
+  void jsonHasBase64ForBlobsAtAnyDepth() {
+    String query =
+        """
+        SELECT [b, NULL] AS l, {'a, "b': [union_value(k := b)], t: '\\x00'} AS s,
+          map([b], [row(1.5, b)]) AS m
+        FROM (SELECT '\\x00a\\x5C'::BLOB AS b)
+        """;
+    assertThat(sql("--format", "json", query).out)
+        .isEqualTo(
+            """
+            [{"l":["AGFc",null],"s":{"a, \\"b":[{"k":"AGFc"}],"t":"\\\\x00"},"m":{"AGFc":[1.5,"AGFc"]}}]
+            """);
+  }
+
+  @Test
+  void aQueryMayStartWithAComment() {
+    assertThat(sql("-- One.\nSELECT 1 AS a", "--format", "csv").out).isEqualTo("a\n1\n");
+    assertThat(sql("--formt", "csv").err).contains("Unknown option");
+  }
+
+  @Test
   void htmlEscapesTextAndShowsImages() {
     String query =
         """

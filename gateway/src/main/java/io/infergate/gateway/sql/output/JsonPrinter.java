@@ -3,12 +3,15 @@ package io.infergate.gateway.sql.output;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.infergate.gateway.sql.duckdb.Column;
 import io.infergate.gateway.sql.duckdb.Rows;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.Base64;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -55,7 +58,7 @@ final class JsonPrinter implements Printer {
     if (text == null) {
       generator.writeNull();
     } else if (column.isNested()) {
-      copy(text, generator);
+      copy(text, new NestedType(column.holdsBlobs() ? column.type() : ""), generator);
     } else if (column.isBoolean() || (column.isNumber() && isFinite(text))) {
       generator.writeRawValue(text);
     } else if (column.isNumber()) {
@@ -66,18 +69,51 @@ final class JsonPrinter implements Printer {
   }
 
   /** Puts a document on one line, with NaN and the infinities, which JSON lacks, as strings. */
-  private void copy(String document, JsonGenerator generator) throws IOException {
+  private void copy(String document, NestedType type, JsonGenerator generator) throws IOException {
     try (JsonParser parser = json.createParser(document)) {
-      while (parser.nextToken() != null) {
-        if (!parser.currentToken().isNumeric()) {
-          generator.copyCurrentEvent(parser);
-        } else if (isFinite(parser.getText())) {
-          generator.writeNumber(parser.getText());
-        } else {
-          generator.writeString(parser.getText());
-        }
-      }
+      parser.nextToken();
+      copyValue(parser, type, generator);
     }
+  }
+
+  private static void copyValue(JsonParser parser, NestedType type, JsonGenerator generator)
+      throws IOException {
+    JsonToken token = parser.currentToken();
+    if (token == JsonToken.START_ARRAY) {
+      generator.writeStartArray();
+      for (int i = 0; parser.nextToken() != JsonToken.END_ARRAY; i++) {
+        copyValue(parser, type.element(i), generator);
+      }
+      generator.writeEndArray();
+    } else if (token == JsonToken.START_OBJECT) {
+      generator.writeStartObject();
+      while (parser.nextToken() != JsonToken.END_OBJECT) {
+        String key = parser.getText();
+        generator.writeFieldName(type.key().isBlob() ? base64(key) : key);
+        parser.nextToken();
+        copyValue(parser, type.member(key), generator);
+      }
+      generator.writeEndObject();
+    } else if (token == JsonToken.VALUE_STRING && type.isBlob()) {
+      generator.writeString(base64(parser.getText()));
+    } else if (!token.isNumeric()) {
+      generator.copyCurrentEvent(parser);
+    } else if (isFinite(parser.getText())) {
+      generator.writeNumber(parser.getText());
+    } else {
+      generator.writeString(parser.getText());
+    }
+  }
+
+  /** DuckDB writes a blob as ASCII, with {@code \xFF} for a backslash and any other byte. */
+  private static String base64(String blob) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    for (int i = 0; i < blob.length(); ) {
+      boolean isEscape = blob.charAt(i) == '\\';
+      bytes.write(isEscape ? Integer.parseInt(blob, i + 2, i + 4, 16) : blob.charAt(i));
+      i += isEscape ? 4 : 1;
+    }
+    return Base64.getEncoder().encodeToString(bytes.toByteArray());
   }
 
   private static boolean isFinite(String number) {

@@ -15,20 +15,23 @@ public final class ErrorText {
 
   private ErrorText() {}
 
-  /** The message without internal names, and with the line that has the first name it quotes. */
+  /** The message without internal names, and with the line of the name at fault if that is sure. */
   public static String restate(String message, String statement, List<Token> tokens) {
     String bare = INTERNAL.matcher(EXCERPT.matcher(message).replaceFirst("")).replaceAll("");
-    Optional<Token> culprit =
-        QUOTED
-            .matcher(bare)
-            .results()
+    // Later lines hold suggestions, and other errors quote values.
+    Optional<String> name =
+        bare.lines()
+            .limit(1)
+            .filter(line -> line.startsWith("Binder Error") || line.startsWith("Catalog Error"))
+            .flatMap(line -> QUOTED.matcher(line).results())
             .map(quoted -> quoted.group(1).replaceFirst("\\(.*", ""))
-            .flatMap(name -> tokens.stream().filter(token -> token.name().equalsIgnoreCase(name)))
-            .findFirst();
-    if (culprit.isEmpty()) {
+            .reduce((first, last) -> last);
+    List<Token> culprits =
+        tokens.stream().filter(t -> name.filter(t.name()::equalsIgnoreCase).isPresent()).toList();
+    if (culprits.size() != 1) {
       return bare;
     }
-    int at = culprit.get().start();
+    int at = culprits.get(0).start();
     int lineStart = statement.lastIndexOf('\n', at) + 1;
     String label = "LINE " + statement.substring(0, at + 1).lines().count() + ": ";
     String line = statement.substring(lineStart).lines().findFirst().orElseThrow();

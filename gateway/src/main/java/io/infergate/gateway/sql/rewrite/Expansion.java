@@ -32,8 +32,12 @@ final class Expansion {
     }
   }
 
+  private static final String UNCERTAIN =
+      "under CASE, COALESCE, OR, a macro or a test that NULL can pass";
+
   private final ObjectNode select;
   private final Functions functions;
+  private final NeededCalls needed;
   private final FromClause from;
   private final Namespace input;
   private final List<ObjectNode> items = new ArrayList<>();
@@ -43,6 +47,7 @@ final class Expansion {
   private Expansion(Scope.Query query, Context context) {
     this.select = query.node();
     this.functions = context.functions();
+    this.needed = new NeededCalls(functions);
     this.from = new FromClause(query, context);
     this.input = from.namespace();
     SelectList.pin(query, from, context);
@@ -55,11 +60,11 @@ final class Expansion {
     }
     Trees.walkOwn(child(query.node(), "from_table"))
         .forEach(table -> check(table, context.functions()));
-    boolean needed = isNeeded(query.node(), context.functions());
-    if (needed) {
+    boolean changes = isNeeded(query.node(), context.functions());
+    if (changes) {
       new Expansion(query, context).run();
     }
-    return needed;
+    return changes;
   }
 
   /** Whether a call that is a whole item of the select list names its own columns. */
@@ -111,9 +116,30 @@ final class Expansion {
       addItem(item);
     }
     select.set("select_list", Nodes.array(items));
+    noteCallsInFrom();
+    for (String clause : List.of("select_list", "group_expressions")) {
+      Trees.nodesIn(select.path(clause)).forEach(value -> joinAll(needed.inValue(value)));
+    }
+    Trees.nodesIn(select.path("where_clause")).forEach(where -> joinAll(needed.inCondition(where)));
+    for (String clause : List.of("having", "qualify", "modifiers")) {
+      for (ObjectNode expression : Trees.nodesIn(select.path(clause))) {
+        readJoined(expression, "in HAVING, QUALIFY, ORDER BY or DISTINCT ON alone");
+      }
+    }
     for (ObjectNode clause : Trees.children(select)) {
       if (Trees.isExpression(clause)) {
-        expandNested(clause, true);
+        readJoined(clause, UNCERTAIN);
+      }
+    }
+    SelectList.unpinForSubqueries(select);
+  }
+
+  private void noteCallsInFrom() {
+    for (ObjectNode table : Trees.tables(child(select, "from_table"))) {
+      List<String> columns = input.star(alias(table)).stream().map(Namespace.Column::name).toList();
+      if (functions.tableCall(table).isPresent() && !columns.isEmpty()) {
+        lateralsByCall.putIfAbsent(
+            Trees.fingerprint(child(table, "function")), new Lateral(alias(table), columns));
       }
     }
   }
@@ -134,7 +160,9 @@ final class Expansion {
     List<String> names =
         FromClause.columnNames(call, aliases.orElse(namesUnder(alias(item), call)));
     boolean inPlace =
-        !call.result().isRows() && functions.isRepeatable(item) && !functions.isPerRow(item);
+        !call.result().isRows()
+            && functions.isRepeatable(item)
+            && (!functions.isPerRow(item) || followsGrouping(names));
     Lateral lateral = inPlace ? null : listedLateral(item, call, names);
     for (int i = 0; i < names.size(); i++) {
       ObjectNode column =
@@ -143,6 +171,18 @@ final class Expansion {
               : lateral.column(i);
       items.add(Nodes.named(column, names.get(i)));
     }
+  }
+
+  /** Whether the query makes groups, and not by these columns. */
+  private boolean followsGrouping(List<String> columns) {
+    List<String> keys =
+        Trees.nodesIn(select.path("group_expressions")).stream()
+            .flatMap(key -> Trees.names(key).stream())
+            .map(Trees::fold)
+            .toList();
+    return functions.aggregates(select)
+        && !select.path("aggregate_handling").asText().equals("FORCE_AGGREGATES")
+        && !columns.stream().map(Trees::fold).allMatch(keys::contains);
   }
 
   /** One alias names a single column, and is a prefix for several. */
@@ -165,31 +205,40 @@ final class Expansion {
     return lateral;
   }
 
+  private void joinAll(List<ObjectNode> calls) {
+    for (ObjectNode node : calls) {
+      UdfCall call = functions.call(node).orElseThrow();
+      String fingerprint = prepare(node, call);
+      Lateral lateral = lateralsByCall.get(fingerprint);
+      if (lateral == null) {
+        String alias = from.claimAlias(call.form().name());
+        // Names that no column of the user's is likely to have.
+        List<String> names = call.columns().stream().map(column -> alias + "." + column).toList();
+        lateral = join(node, call, new Lateral(alias, names));
+        lateralsByCall.put(fingerprint, lateral);
+      }
+      read(node, call, lateral);
+    }
+  }
+
   /** A call inside an expression stands for the current row of the first call like it. */
-  private void expandNested(ObjectNode node, boolean isCertain) {
+  private void readJoined(ObjectNode node, String place) {
     if (Trees.isQuery(node) || is(node, "LAMBDA")) {
       return;
     }
     UdfCall call = functions.call(node).filter(one -> one.result().isRows()).orElse(null);
     if (call == null) {
-      List<ObjectNode> certain = functions.certainChildren(node);
-      for (ObjectNode child : Trees.children(node)) {
-        expandNested(child, isCertain && certain.contains(child));
-      }
+      Trees.children(node).forEach(child -> readJoined(child, place));
       return;
     }
-    String fingerprint = prepare(node, call);
-    Lateral lateral = lateralsByCall.get(fingerprint);
+    Lateral lateral = lateralsByCall.get(prepare(node, call));
     if (lateral == null) {
-      if (!isCertain) {
-        throw misplaced(call, "under CASE, COALESCE or a macro");
-      }
-      String alias = from.claimAlias(call.form().name());
-      // Names that no column of the user's is likely to have.
-      List<String> names = call.columns().stream().map(column -> alias + "." + column).toList();
-      lateral = join(node, call, new Lateral(alias, names));
-      lateralsByCall.put(fingerprint, lateral);
+      throw misplaced(call, place);
     }
+    read(node, call, lateral);
+  }
+
+  private static void read(ObjectNode node, UdfCall call, Lateral lateral) {
     List<ObjectNode> members = new ArrayList<>();
     for (String name : call.columns()) {
       members.add(Nodes.named(lateral.column(members.size()), name));
@@ -203,7 +252,8 @@ final class Expansion {
     for (ObjectNode argument : call.arguments()) {
       inlineAliases(argument, items);
       input.qualify(argument);
-      expandNested(argument, true);
+      joinAll(needed.inValue(argument));
+      readJoined(argument, UNCERTAIN);
     }
     return Trees.fingerprint(node);
   }

@@ -88,14 +88,14 @@ final class Filters {
     }
     for (ObjectNode condition : costly) {
       Set<Relation> relations = relationsOf(condition);
-      shortCircuit(condition);
+      ShortCircuit.apply(condition, this::isCostly);
       calls.plan(condition, Reach.ALL_PAIRS);
       flow.thin(relations);
     }
     if (!guards.isEmpty()) {
       costly.add(0, Nodes.and(guards));
     }
-    outside.add(inTurn(costly, true));
+    outside.add(ShortCircuit.inTurn(costly, true));
     return Nodes.and(outside);
   }
 
@@ -107,7 +107,7 @@ final class Filters {
   private void applyCostly(ObjectNode condition) {
     Set<Relation> relations = relationsOf(condition);
     boolean isWhole = relations.stream().allMatch(flow::needsEveryRowOf);
-    shortCircuit(condition);
+    ShortCircuit.apply(condition, this::isCostly);
     flow.pace();
     calls.plan(condition, Reach.ALL_ROWS);
     if (!(isWhole && pipeline.needsNoStage(condition) && applyToSide(condition, relations))) {
@@ -139,28 +139,6 @@ final class Filters {
     if (!isInequality || relations.size() < 2) {
       flow.thin(relations);
     }
-  }
-
-  /** Turns AND and OR into CASE, plain parts first. In a filter, NULL and FALSE are alike. */
-  private void shortCircuit(ObjectNode condition) {
-    if (condition.path("class").asText().equals("CONJUNCTION")
-        && !condition.has(CallPlanner.SHARED)
-        && isCostly(condition)) {
-      List<ObjectNode> parts = Trees.children(condition);
-      parts.sort(comparing(this::isCostly));
-      parts.forEach(this::shortCircuit);
-      Trees.replace(condition, inTurn(parts, is(condition, "CONJUNCTION_AND")));
-    }
-  }
-
-  private static ObjectNode inTurn(List<ObjectNode> parts, boolean needsAll) {
-    if (parts.size() == 1) {
-      return parts.get(0);
-    }
-    ObjectNode rest = inTurn(parts.subList(1, parts.size()), needsAll);
-    return needsAll
-        ? Nodes.when(parts.get(0), rest, Nodes.bool(false))
-        : Nodes.when(parts.get(0), Nodes.bool(true), rest);
   }
 
   private boolean isReady(ObjectNode condition) {

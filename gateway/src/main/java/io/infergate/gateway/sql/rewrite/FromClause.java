@@ -94,6 +94,12 @@ final class FromClause {
                   aliases.size(),
                   aliases.size() == 1 ? "" : "es"));
     }
+    Set<String> seen = new HashSet<>();
+    for (String alias : aliases) {
+      if (!seen.add(fold(alias))) {
+        throw new SqlException(call.form().name() + " has the alias " + alias + " twice");
+      }
+    }
     return aliases.isEmpty() ? own : aliases;
   }
 

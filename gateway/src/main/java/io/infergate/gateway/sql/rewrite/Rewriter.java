@@ -2,8 +2,10 @@ package io.infergate.gateway.sql.rewrite;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import io.infergate.gateway.function.Catalogue;
 import io.infergate.gateway.sql.duckdb.DuckDb;
+import io.infergate.gateway.sql.duckdb.SqlException;
 import io.infergate.gateway.sql.duckdb.Token;
 import io.infergate.gateway.sql.syntax.AliasLists;
 import io.infergate.gateway.sql.syntax.EmbeddedQueries;
@@ -11,6 +13,7 @@ import io.infergate.gateway.sql.syntax.EmbeddedQueries.Span;
 import io.infergate.gateway.sql.syntax.Parser;
 import io.infergate.gateway.sql.syntax.Trees;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -39,6 +42,7 @@ public final class Rewriter {
 
   public Rewritten rewrite(String statement) {
     List<Token> tokens = database.tokenize(statement);
+    refuseShadowing(tokens);
     Views views = new Views(database, tokens, this::needsPlanning);
     if (!hasCall(tokens) && !views.anyIn(tokens)) {
       return new Rewritten(statement, statement);
@@ -54,7 +58,9 @@ public final class Rewriter {
     for (Span span : EmbeddedQueries.in(sql, database.tokenize(sql), parser.get())) {
       ObjectNode query = span.query();
       boolean changed = false;
-      for (Scope.Query part : scope.queriesIn(query)) {
+      List<Scope.Query> parts = scope.queriesIn(query);
+      Lists.reverse(parts).forEach(part -> SelectList.nameSubqueries(part.node(), context));
+      for (Scope.Query part : parts) {
         changed |= Expansion.apply(part, context);
       }
       String text = changed ? write(span) : sql.substring(span.start(), span.end());
@@ -75,7 +81,25 @@ public final class Rewriter {
       }
     }
     String rest = sql.substring(copied);
-    return new Rewritten(expanded + rest, planned + rest);
+    String whole = planned + rest;
+    return new Rewritten(
+        expanded + rest, ChangeFilter.plan(whole, database.tokenize(whole), context));
+  }
+
+  /** Planned calls would go to the function, and all others to the macro. */
+  private void refuseShadowing(List<Token> tokens) {
+    if (created(tokens).filter(kind -> kind.is("MACRO") || kind.is("FUNCTION")).isEmpty()) {
+      return;
+    }
+    Optional<String> taken =
+        tokens.stream()
+            .takeWhile(token -> !token.is("("))
+            .reduce((first, last) -> last)
+            .map(Token::key)
+            .filter(name -> catalogue.find(name).isPresent());
+    if (taken.isPresent()) {
+      throw new SqlException(taken.get() + " is already a function; give the macro another name");
+    }
   }
 
   private String write(Span span) {
@@ -96,12 +120,14 @@ public final class Rewriter {
 
   /** Whether the database keeps the statement's query, which must then have only public names. */
   private static boolean isStored(List<Token> tokens) {
+    return created(tokens).filter(kind -> !kind.is("TABLE")).isPresent();
+  }
+
+  /** The word for what a CREATE statement makes. */
+  private static Optional<Token> created(List<Token> tokens) {
     List<String> modifiers = List.of("or", "replace", "temp", "temporary", "local", "recursive");
-    return tokens.get(0).is("CREATE")
-        && tokens.stream()
-            .skip(1)
-            .dropWhile(token -> modifiers.contains(token.key()))
-            .limit(1)
-            .noneMatch(token -> token.is("TABLE"));
+    return tokens.isEmpty() || !tokens.get(0).is("CREATE")
+        ? Optional.empty()
+        : tokens.stream().skip(1).filter(token -> !modifiers.contains(token.key())).findFirst();
   }
 }

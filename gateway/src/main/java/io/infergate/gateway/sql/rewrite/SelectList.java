@@ -8,10 +8,13 @@ import static io.infergate.gateway.sql.syntax.Trees.is;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.infergate.gateway.sql.rewrite.Namespace.Column;
+import io.infergate.gateway.sql.syntax.AliasLists;
 import io.infergate.gateway.sql.syntax.Nodes;
 import io.infergate.gateway.sql.syntax.Trees;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Pins down a select list's columns and their names, so that the FROM clause can change. */
@@ -24,6 +27,8 @@ final class SelectList {
     for (ObjectNode item : Trees.items(query.node())) {
       if (isPlainStar(item)) {
         items.addAll(expand(item, query, from, context));
+      } else if (filteredStar(item).isPresent()) {
+        items.addAll(expandFiltered(item, query, from, context));
       } else {
         name(item, from.namespace(), context);
         items.add(item);
@@ -40,7 +45,75 @@ final class SelectList {
     }
   }
 
-  private static boolean isPlainStar(ObjectNode item) {
+  /** Names the items that have a subquery, while it is still as the user wrote it. */
+  static void nameSubqueries(ObjectNode query, Context context) {
+    for (ObjectNode item : Trees.items(query)) {
+      if (alias(item).isEmpty() && !isStarred(item) && Trees.walk(item).anyMatch(Trees::isQuery)) {
+        Nodes.named(item, AliasLists.restore(context.parser().writeExpression(item)));
+      }
+    }
+  }
+
+  /** Undoes {@code x AS x} where a subquery reads x: DuckDB would not see that it is grouped. */
+  static void unpinForSubqueries(ObjectNode select) {
+    List<List<String>> read =
+        Functions.outputs(select).stream()
+            .flatMap(Trees::walkOwn)
+            .filter(Trees::isQuery)
+            .flatMap(Trees::walk)
+            .map(Trees::names)
+            .filter(names -> !names.isEmpty())
+            .toList();
+    for (ObjectNode item : Trees.items(select)) {
+      List<String> own = Trees.names(item);
+      if (!own.isEmpty()
+          && own.get(own.size() - 1).equals(alias(item))
+          && read.stream().anyMatch(names -> fold(names.get(0)).equals(fold(alias(item))))) {
+        Nodes.named(item, "");
+      }
+    }
+  }
+
+  /** Whether a star makes the item into columns that have its columns' names. */
+  private static boolean isStarred(ObjectNode item) {
+    return Trees.walk(item, node -> !Trees.isQuery(node) && !is(node, "OPERATOR_UNPACK"))
+        .anyMatch(node -> is(node, "STAR"));
+  }
+
+  /** The star of {@code * LIKE 'a%'} and its kin. */
+  private static Optional<ObjectNode> filteredStar(ObjectNode item) {
+    if (is(item, "OPERATOR_NOT")) {
+      return filteredStar(Trees.children(item).get(0));
+    }
+    return item.path("arguments").size() > 1 && isPlainStar(item.at("/arguments/0/expression"))
+        ? Optional.of(child(item.at("/arguments/0"), "expression"))
+        : Optional.empty();
+  }
+
+  private static List<ObjectNode> expandFiltered(
+      ObjectNode item, Scope.Query query, FromClause from, Context context) {
+    List<String> matched = columnsOf(Nodes.named(item.deepCopy(), ""), query, from, context);
+    List<ObjectNode> items =
+        expand(filteredStar(item).orElseThrow(), query, from, context).stream()
+            .filter(column -> matched.contains(alias(column)))
+            .toList();
+    if (items.size() != matched.size()) {
+      // The members of a struct, to which planning adds none.
+      return List.of(item);
+    }
+    if (!alias(item).isEmpty()) {
+      Iterator<String> names = columnsOf(item, query, from, context).iterator();
+      items.forEach(column -> Nodes.named(column, names.next()));
+    }
+    return items;
+  }
+
+  private static List<String> columnsOf(
+      ObjectNode item, Scope.Query query, FromClause from, Context context) {
+    return context.binder().columns(Nodes.select(List.of(item), from.tree()), query.scope());
+  }
+
+  private static boolean isPlainStar(JsonNode item) {
     return is(item, "STAR") && !item.path("columns").asBoolean();
   }
 
@@ -50,8 +123,7 @@ final class SelectList {
 
   private static void name(ObjectNode item, Namespace namespace, Context context) {
     boolean namesItself =
-        Trees.walkOwn(item).anyMatch(node -> is(node, "STAR"))
-            || context.functions().call(item).filter(Expansion::hasColumns).isPresent();
+        isStarred(item) || context.functions().call(item).filter(Expansion::hasColumns).isPresent();
     if (!alias(item).isEmpty() || namesItself) {
       return;
     }
@@ -119,9 +191,7 @@ final class SelectList {
   /** Makes {@code COLUMNS(...)} list the columns that it matches now, and so none added later. */
   private static void pinPattern(
       ObjectNode star, Scope.Query query, FromClause from, Context context) {
-    ObjectNode probe = Nodes.named(star.deepCopy(), "");
-    List<String> matched =
-        context.binder().columns(Nodes.select(List.of(probe), from.tree()), query.scope());
+    List<String> matched = columnsOf(Nodes.named(star.deepCopy(), ""), query, from, context);
     ObjectNode list = Nodes.call("list_value", matched.stream().map(Nodes::text).toList());
     Trees.replace(star, Nodes.star("").put("columns", true).set("expr", list));
   }

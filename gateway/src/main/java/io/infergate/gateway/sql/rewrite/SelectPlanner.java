@@ -73,6 +73,7 @@ final class SelectPlanner {
       }
     }
     select.set("from_table", pipeline.from());
+    SelectList.unpinForSubqueries(select);
   }
 
   /** Qualifies the columns, and puts the select list's items in place of their aliases. */

@@ -58,10 +58,22 @@ final class Views {
     for (Scope.Query query : outer.queriesIn(tree)) {
       if (query.node().has("from_table")) {
         for (ObjectNode table : Trees.tables(Trees.child(query.node(), "from_table"))) {
-          inlineTable(table, query.scope(), context);
+          if (!isNamedWithSchema(table, query.node())) {
+            inlineTable(table, query.scope(), context);
+          }
         }
       }
     }
+  }
+
+  /** A subquery has no schema, so {@code main.v.id} would not find it. */
+  private static boolean isNamedWithSchema(ObjectNode table, ObjectNode query) {
+    String name = fold(table.path("table_name").asText());
+    return Trees.walk(query)
+        .map(Trees::names)
+        .filter(names -> names.size() > 2)
+        .flatMap(names -> names.subList(1, names.size() - 1).stream())
+        .anyMatch(part -> fold(part).equals(name));
   }
 
   private void inlineTable(ObjectNode table, Scope scope, Context context) {

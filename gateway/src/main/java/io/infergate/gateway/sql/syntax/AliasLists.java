@@ -1,5 +1,7 @@
 package io.infergate.gateway.sql.syntax;
 
+import static java.util.regex.Matcher.quoteReplacement;
+
 import io.infergate.gateway.sql.duckdb.Quote;
 import io.infergate.gateway.sql.duckdb.Token;
 import java.util.ArrayDeque;
@@ -8,10 +10,12 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** Carries {@code f(x) AS (a, b)}, which DuckDB cannot parse, through its parser as one alias. */
 public final class AliasLists {
   private static final String SEPARATOR = "\u001f";
+  private static final Pattern ENCODED = Pattern.compile('"' + SEPARATOR + "([^\"]*)\"");
 
   private AliasLists() {}
 
@@ -40,6 +44,13 @@ public final class AliasLists {
     return alias.startsWith(SEPARATOR)
         ? Optional.of(List.of(alias.substring(1).split(SEPARATOR, -1)))
         : Optional.empty();
+  }
+
+  /** A query's text with its lists as users write them. */
+  public static String restore(String sql) {
+    return ENCODED
+        .matcher(sql)
+        .replaceAll(list -> quoteReplacement("(" + list.group(1).replace(SEPARATOR, ", ") + ")"));
   }
 
   private static List<String> namesAt(List<Token> tokens, int as) {
