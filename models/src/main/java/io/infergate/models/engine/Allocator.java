@@ -17,7 +17,7 @@ final class Allocator {
   private static final int M_MMAP_MAX = -4;
   // A thread's arena grows by heaps of this size, and unmaps an empty one unless padded by as much.
   private static final int HEAP_BYTES = 64 << 20;
-  private static final long SLACK_BYTES = 400 << 20;
+  private static final long SLACK_BYTES = 150 << 20;
   private static final Pattern RESIDENT = Pattern.compile("RssAnon:\\s*(\\d+) kB");
 
   private static long leanBytes;
