@@ -64,7 +64,6 @@ def beside_a_long_query(address: str, inputs: compare.Inputs) -> dict[str, float
         writer.write_table(rows)
         time.sleep(1)
         busy = statistics.median(timed(call, address)[0] for call in calls[5:])
-        writer.done_writing()
         reader.cancel()
     return {"alone": round(alone, 3), "beside_10000_rows": round(busy, 3)}
 

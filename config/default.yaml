@@ -112,7 +112,7 @@ models:
   tagger:
     source: dslim/bert-base-NER
     revision: d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc
-  # Your own model, as a new function that works like a built-in one (docs/models.md):
+  # Your own model, as a new function that works like a built-in one (docs/own-models.md):
   # moods:
   #   source: models/moods
   #   publish: {mood: classify_text}

@@ -96,3 +96,10 @@ def test_no_image_within_the_limits_exhausts_a_small_heap(tmp_path):
     [[large, wordy]] = sql(f"SELECT image_info(file) FROM glob('{tmp_path}/*') ORDER BY file", JAVA_OPTS="-Xmx256m")
     assert "raise -Xmx" in large["error"]
     assert (wordy["width"], wordy["error"]) == (8, None)
+
+
+def test_a_huge_text_is_read_only_as_far_as_the_model_looks():
+    [[row]] = sql("""SELECT list_distance(sentence_embedding(repeat('a b ', 25000000)),
+                                         sentence_embedding(repeat('a b ', 1000))) AS distance,
+                            (SELECT count(*) FROM try_entities(repeat('Paris ', 200000))) AS names""")
+    assert row == {"distance": pytest.approx(0, abs=1e-4), "names": 0}

@@ -70,12 +70,14 @@ public final class ConfiguredTextSets implements TextSets {
 
   /** A NULL text has no score, so it could never be among the best. */
   private static TextSet read(Path file) {
-    // As text, so that an id such as 007 stays as it is written.
+    // As text, so that an id such as 007 stays as it is written. DuckDB may guess the delimiter
+    // only: a wrong guess at quotes or comments would merge or drop rows.
     String reader =
         file.toString().toLowerCase(Locale.ROOT).endsWith(".parquet")
-            ? "read_parquet(%s)"
-            : "read_csv(%s, header = true, all_varchar = true)";
-    String table = reader.formatted(Quote.text(file.toAbsolutePath().toString()));
+            ? "read_parquet(%s, hive_partitioning = false)"
+            : "read_csv(%s, hive_partitioning = false, header = true, all_varchar = true, quote = '\"', escape = '\"', comment = '', skip = 0)";
+    String notAGlob = file.toAbsolutePath().toString().replaceAll("[\\[*?]", "[$0]");
+    String table = reader.formatted(Quote.text(notAGlob));
     try (DuckDb database = new DuckDb(null)) {
       List<List<String>> rows =
           database.query("SELECT id, text FROM " + table + " WHERE text IS NOT NULL");
@@ -83,7 +85,9 @@ public final class ConfiguredTextSets implements TextSets {
           rows.stream().map(row -> row.get(0)).toList(),
           rows.stream().map(row -> row.get(1)).toList());
     } catch (SqlException e) {
-      throw unreadable(file, String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+      String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+      throw unreadable(
+          file, reason + " (it needs that header, and quotes around any text with a comma)");
     }
   }
 

@@ -63,7 +63,7 @@ final class BertTokenizer {
   }
 
   Row encode(String text) {
-    return frame(tokenizer.ids(text));
+    return frame(tokenizer.ids(text, room));
   }
 
   Row frame(long[] ids) {
@@ -76,8 +76,8 @@ final class BertTokenizer {
     if (!takesPairs) {
       throw unusable("its tokenizer does not join two texts as BERT's does");
     }
-    long[] first = tokenizer.ids(firstText);
-    long[] second = tokenizer.ids(secondText);
+    long[] first = tokenizer.ids(firstText, room);
+    long[] second = tokenizer.ids(secondText, room);
     int both = room - 1;
     int ofShorter = Math.min(Math.min(first.length, second.length), both / 2);
     int ofFirst =

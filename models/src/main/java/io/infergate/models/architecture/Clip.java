@@ -77,7 +77,7 @@ final class Clip implements Architecture.Matching {
         words -> {
           LongStream.Builder ids = LongStream.builder().add(marks[0]);
           // The model is read at the first end token, and nothing after it can matter.
-          Arrays.stream(tokenizer.ids(words))
+          Arrays.stream(tokenizer.ids(words, room))
               .limit(room)
               .takeWhile(id -> id != marks[1])
               .forEach(ids);

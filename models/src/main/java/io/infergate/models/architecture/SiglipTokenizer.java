@@ -26,11 +26,11 @@ final class SiglipTokenizer {
     config.require("pad_token", END);
     this.tokenizer = new Tokenizer(checkpoint.file(Tokenizer.FILE));
     this.length = length;
-    this.end = tokenizer.ids(END)[0];
+    this.end = tokenizer.ids(END, 1)[0];
   }
 
   Row encode(String text) {
-    long[] words = tokenizer.ids(SPARED.matcher(text).replaceAll(""));
+    long[] words = tokenizer.ids(SPARED.matcher(text).replaceAll(""), length);
     long[] ids = Arrays.copyOf(words, length);
     Arrays.fill(ids, Math.min(words.length, length - 1), length, end);
     return Row.ofTokens(ids);

@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A user's TorchScript file. docs/models.md gives the tensors that each task expects. */
+/** A user's TorchScript file. docs/own-models.md gives the tensors that each task expects. */
 public abstract class Traced implements Architecture {
   private static final int PROPOSAL = 6;
 

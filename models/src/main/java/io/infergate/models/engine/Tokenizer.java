@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import ai.djl.huggingface.tokenizers.Encoding;
 import ai.djl.huggingface.tokenizers.HuggingFaceTokenizer;
 import ai.djl.huggingface.tokenizers.jni.CharSpan;
+import io.infergate.api.Fault;
+import io.infergate.api.UdfException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -18,6 +20,10 @@ import java.util.stream.IntStream;
 public final class Tokenizer {
   public static final String FILE = "tokenizer.json";
   public static final String CONFIG = "tokenizer_config.json";
+  private static final int FIRST_CHARACTERS = 1 << 14;
+  private static final int MOST_TOKENS_IN_A_WORD = 100;
+  // Tokenizing takes over 300 bytes of native memory for each.
+  private static final int MOST_CHARACTERS = 1 << 20;
 
   /** A token, the number of its word, and the code points that it covers. */
   public record Token(long id, long word, int start, int end) {}
@@ -42,12 +48,20 @@ public final class Tokenizer {
     }
   }
 
-  /** The ids of the text's own tokens, without those that mark its start and end. */
-  public long[] ids(String text) {
-    return encode(text).getIds();
+  /**
+   * The ids of the text's own tokens, without those that mark its start and end. Past the first
+   * {@code wanted}, they may be missing or wrong: a long text is read only as far as need be.
+   */
+  public long[] ids(String text, int wanted) {
+    for (int length = FIRST_CHARACTERS; ; length *= 2) {
+      long[] ids = encode(text.substring(0, Math.min(length, text.length()))).getIds();
+      if (length >= text.length() || ids.length > wanted + MOST_TOKENS_IN_A_WORD) {
+        return ids;
+      }
+    }
   }
 
-  /** The same tokens, with their places. */
+  /** All of its tokens, with their places. */
   public List<Token> tokens(String text) {
     Encoding encoding = encode(text);
     long[] ids = encoding.getIds();
@@ -70,6 +84,11 @@ public final class Tokenizer {
 
   /** Half a surrogate pair would reach native code as several characters, and shift offsets. */
   private Encoding encode(String text) {
+    if (text.length() > MOST_CHARACTERS) {
+      throw new UdfException(
+          Fault.BAD_INPUT,
+          "the model would have to read over " + MOST_CHARACTERS + " characters; split the text");
+    }
     return tokenizer.encode(new String(text.getBytes(UTF_8), UTF_8), false, false);
   }
 }

@@ -15,6 +15,8 @@ import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.DefaultParser;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
+import org.jline.terminal.impl.DumbTerminal;
+import org.jline.utils.Signals;
 
 /** The interactive shell, with line editing and history. */
 public final class Shell {
@@ -30,10 +32,15 @@ public final class Shell {
 
   /** The process's terminal, by way of stderr, so that results can be redirected. */
   public static Terminal systemTerminal() throws IOException {
-    return TerminalBuilder.builder()
-        .system(true)
-        .systemOutput(TerminalBuilder.SystemOutput.SysErrOrSysOut)
-        .build();
+    Terminal terminal =
+        TerminalBuilder.builder()
+            .system(true)
+            .systemOutput(TerminalBuilder.SystemOutput.SysErrOrSysOut)
+            .build();
+    if (terminal instanceof DumbTerminal) { // It does not ask for signals by itself.
+      Signals.register("INT", () -> terminal.raise(Terminal.Signal.INT));
+    }
+    return terminal;
   }
 
   /** Reads and runs statements until the user leaves. */
