@@ -101,14 +101,19 @@ public final class TestServer implements AutoCloseable {
             },
             work -> new Thread(work).start());
     var result = form.function().result();
+    Answer answer;
     try {
-      return dialect.shape(form) == Dialect.Shape.TABLE
-          ? read(exchange.getReader(), Scalar.INT, result.type())
-          : read(exchange.getReader(), result.columnType(), Scalar.VARCHAR);
+      answer =
+          dialect.shape(form) == Dialect.Shape.TABLE
+              ? read(exchange.getReader(), Scalar.INT, result.type())
+              : read(exchange.getReader(), result.columnType(), Scalar.VARCHAR);
     } finally {
       answered.set(true);
-      sending.join();
+      // A refusal can cancel the call under the writer, whose failure must not hide the refusal.
+      sending.exceptionally(cancelled -> null).join();
     }
+    sending.join();
+    return answer;
   }
 
   /** Reads a stream to its end, and closes it. */
