@@ -28,6 +28,8 @@ limits:
   # How long a Flight client may leave answers unread or a message unfinished. While others wait
   # for what it holds, it gets 30 at most.
   stall_seconds: 600
+  # How long a model may take over one batch before /health/live fails.
+  stuck_seconds: 300
 
 # What `numaflow` serves. docs/numaflow.md explains each key.
 numaflow:

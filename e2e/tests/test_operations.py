@@ -28,11 +28,13 @@ def test_metrics(address):
     function, model = {"function": "try_image_embedding"}, {"model": "matcher"}
     counters = [(f"infergate_function_{name}_total", function) for name in ("calls", "rows", "failed_rows")]
     counters += [(f"infergate_model_{name}_total", model) for name in ("inputs", "cache_hits")]
+    counters += [("infergate_model_queue_wait_seconds_count", model)]
     before = [metric(address, name, **labels) for name, labels in counters]
     new = PHOTOS[0].read_bytes() + b"metrics"
     exchange(address, "try_image_embedding", [new, b"junk", new])
     after = [metric(address, name, **labels) for name, labels in counters]
-    assert [now - then for now, then in zip(after, before, strict=True)] == [1, 3, 1, 1, 1]
+    assert [now - then for now, then in zip(after, before, strict=True)] == [1, 3, 1, 1, 1, 1]
+    assert metric(address, "infergate_model_queue_wait_seconds_sum", **model) > 0
 
 
 def test_grpc_health(address):

@@ -26,6 +26,7 @@ import io.infergate.gateway.function.Catalogue;
 import io.infergate.gateway.location.Locations;
 import io.infergate.gateway.location.Memory;
 import io.infergate.gateway.numaflow.MapServer;
+import io.infergate.gateway.server.Engine;
 import io.infergate.gateway.server.Server;
 import io.infergate.gateway.video.FfmpegVideos;
 import io.infergate.models.HostSettings;
@@ -102,7 +103,8 @@ public final class Gateway implements AutoCloseable {
 
   /** Starts listening, and loading the models marked {@code preload}. */
   public Server serve() {
-    Server server = Server.start(config, catalogue, callPath, models::preload);
+    Server server =
+        Server.start(config, catalogue, callPath, new Engine(models::preload, models::oldestTask));
     ModelMeters.register(models, server.meters());
     return server;
   }

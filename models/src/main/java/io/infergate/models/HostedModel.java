@@ -27,6 +27,7 @@ import io.infergate.models.engine.Row;
 import io.infergate.models.image.Painter;
 import io.infergate.models.schedule.Lane;
 import io.infergate.models.schedule.Scheduler;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -201,7 +202,8 @@ final class HostedModel implements Detector, Matcher, Classifier, Embedder, Rera
         ofTexts.stream().mapToLong(Lane.Counts::inputs).sum(),
         total.apply(Lane.Counts::batches),
         total.apply(Lane.Counts::hits),
-        total.apply(Lane.Counts::waiting));
+        total.apply(Lane.Counts::waiting),
+        Duration.ofNanos(total.apply(Lane.Counts::waitedNanos)));
   }
 
   /** Opening a lane only to count would make the scheduler ask it for work ever after. */

@@ -15,6 +15,7 @@ import io.infergate.models.engine.Isolation;
 import io.infergate.models.graph.Target;
 import io.infergate.models.image.Painter;
 import io.infergate.models.schedule.Scheduler;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
@@ -83,6 +84,11 @@ public final class ModelHost implements Models, AutoCloseable {
     Map<String, ModelStatistics> statistics = new TreeMap<>();
     models.forEach((name, model) -> statistics.put(name, model.statistics()));
     return statistics;
+  }
+
+  /** How long the slowest worker has been at its present batch or input. */
+  public Duration oldestTask() {
+    return scheduler.oldestTask();
   }
 
   @Override

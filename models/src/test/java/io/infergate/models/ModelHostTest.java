@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,7 +44,7 @@ class ModelHostTest {
     assertThat(host.dimensions("mine")).isEqualTo(1152);
     assertThat(host.matcher("mine").threshold()).isEqualTo(0.25);
     assertThat(host.statistics())
-        .containsExactly(Map.entry("mine", new ModelStatistics(0, 0, 0, 0, 0)));
+        .containsExactly(Map.entry("mine", new ModelStatistics(0, 0, 0, 0, 0, Duration.ZERO)));
   }
 
   @Test

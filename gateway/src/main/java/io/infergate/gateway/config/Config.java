@@ -47,12 +47,18 @@ public record Config(
 
   /** What a caller may send. */
   public record Limits(
-      int messageMib, int inFlightMib, int calls, int connections, int stallSeconds) {
+      int messageMib,
+      int inFlightMib,
+      int calls,
+      int connections,
+      int stallSeconds,
+      int stuckSeconds) {
     public Limits {
       require(messageMib >= 1 && messageMib <= 2000, "message_mib must be from 1 to 2000");
       require(inFlightMib >= messageMib, "in_flight_mib must be at least message_mib");
       require(calls >= 1 && connections >= 1, "calls and connections must be at least 1");
       require(stallSeconds >= 1, "stall_seconds must be at least 1");
+      require(stuckSeconds >= 1, "stuck_seconds must be at least 1");
     }
   }
 

@@ -20,7 +20,7 @@ record Routes(
     HttpApi http,
     MessageMemory memory,
     Admission admission,
-    Readiness readiness,
+    Health health,
     Metrics metrics)
     implements Handler<HttpServerRequest> {
   private static final String HEALTH_CHECK = "/grpc.health.v1.Health/Check";
@@ -34,11 +34,8 @@ record Routes(
       return;
     }
     switch (String.valueOf(request.path())) {
-      case "/health/live" -> reply(request, 200, "live");
-      case "/health/ready" -> {
-        Optional<String> obstacle = readiness.obstacle();
-        reply(request, obstacle.isEmpty() ? 200 : 503, obstacle.orElse("ready"));
-      }
+      case "/health/live" -> report(request, health.whyNotLive(), "live");
+      case "/health/ready" -> report(request, health.whyNotReady(), "ready");
       case "/metrics" -> guarded(request, () -> reply(request, 200, metrics.scrape().strip()));
       default -> guarded(request, () -> http.handle(request));
     }
@@ -49,7 +46,7 @@ record Routes(
     Optional<HttpError> refusal = new Access(config).refusal(request);
     if (HEALTH_CHECK.equals(request.path())) {
       // A HealthCheckResponse is encoded as an Int32Value is.
-      Int32Value status = Int32Value.of(readiness.obstacle().isEmpty() ? SERVING : NOT_SERVING);
+      Int32Value status = Int32Value.of(health.whyNotReady().isEmpty() ? SERVING : NOT_SERVING);
       var unused = call.write(status).whenComplete((done, failure) -> call.end(failure));
     } else if (refusal.isPresent()) {
       call.end(GrpcStatus.UNAUTHENTICATED, String.valueOf(refusal.get().getMessage()));
@@ -60,6 +57,10 @@ record Routes(
 
   private void guarded(HttpServerRequest request, Runnable answer) {
     new Access(config).refusal(request).ifPresentOrElse(refusal -> refusal.send(request), answer);
+  }
+
+  private static void report(HttpServerRequest request, Optional<String> obstacle, String fine) {
+    reply(request, obstacle.isEmpty() ? 200 : 503, obstacle.orElse(fine));
   }
 
   private static void reply(HttpServerRequest request, int status, String text) {

@@ -22,7 +22,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,16 +43,12 @@ public final class Server implements AutoCloseable {
     this.memory = new MessageMemory((long) config.limits().inFlightMib() << 20);
   }
 
-  /** Returns once the port is open. {@code preload} decides when it is ready. */
-  public static Server start(
-      Config config,
-      Catalogue catalogue,
-      CallPath callPath,
-      Supplier<CompletableFuture<Void>> preload) {
+  /** Returns once the port is open. It is ready when the engine is. */
+  public static Server start(Config config, Catalogue catalogue, CallPath callPath, Engine engine) {
     InetAddress address = new Access(config).address();
-    CompletableFuture<Void> loading = preload.get();
+    CompletableFuture<Void> loading = engine.preload().get();
     Server server = new Server(config);
-    Readiness readiness = new Readiness(server.vertx, preload);
+    Health health = new Health(server.vertx, engine, config.limits().stuckSeconds());
     FlightService flight = new FlightService(catalogue, callPath, server.memory.allocator());
     Admission admission = new Admission(config.limits(), server.memory);
     server.vertx.setPeriodic(1000, timer -> admission.endStalledCalls());
@@ -67,14 +62,14 @@ public final class Server implements AutoCloseable {
       server.listen(
           address,
           config.port(),
-          new Routes(config, flight, http, server.memory, admission, readiness, server.metrics));
+          new Routes(config, flight, http, server.memory, admission, health, server.metrics));
     } catch (CompletionException e) {
       server.close();
       throw new ConfigException(
           "cannot listen on %s:%d: %s".formatted(config.host(), config.port(), e.getCause()), e);
     }
     LOG.info("listening on {}:{}", config.host(), server.port());
-    readiness.watch(loading);
+    health.watch(loading);
     return server;
   }
 

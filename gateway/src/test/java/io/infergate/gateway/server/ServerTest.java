@@ -14,9 +14,11 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.arrow.flight.FlightCallHeaders;
 import org.apache.arrow.flight.FlightDescriptor;
 import org.apache.arrow.flight.HeaderCallOption;
@@ -36,6 +38,21 @@ class ServerTest {
       loading.complete(null);
       assertThat(get(server, "/health/ready")).isEqualTo("200 ready");
       assertThat(get(server, "/other")).startsWith("404");
+    }
+  }
+
+  @Test
+  void aStuckWorkerFailsBothChecksUntilItReturns() throws Exception {
+    loading.complete(null);
+    AtomicReference<Duration> age = new AtomicReference<>(Duration.ofSeconds(299));
+    try (Server server =
+        TestServer.start(catalogue, Map.of(), new Engine(() -> loading, age::get))) {
+      assertThat(get(server, "/health/live")).isEqualTo("200 live");
+      age.set(Duration.ofMinutes(5));
+      assertThat(get(server, "/health/live")).startsWith("503").contains("limits.stuck_seconds");
+      assertThat(get(server, "/health/ready")).startsWith("503").contains("limits.stuck_seconds");
+      age.set(Duration.ZERO);
+      assertThat(get(server, "/health/live")).isEqualTo("200 live");
     }
   }
 

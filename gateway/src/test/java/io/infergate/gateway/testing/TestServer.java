@@ -10,9 +10,11 @@ import io.infergate.gateway.flight.dialect.Dialect;
 import io.infergate.gateway.flight.dialect.RisingWaveDialect;
 import io.infergate.gateway.function.Catalogue;
 import io.infergate.gateway.function.Form;
+import io.infergate.gateway.server.Engine;
 import io.infergate.gateway.server.Server;
 import io.infergate.gateway.type.SqlType;
 import io.infergate.gateway.type.SqlType.Scalar;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -64,13 +66,17 @@ public final class TestServer implements AutoCloseable {
 
   public static Server start(
       Catalogue catalogue, Map<String, String> settings, CompletableFuture<Void> loading) {
+    return start(catalogue, settings, new Engine(() -> loading, () -> Duration.ZERO));
+  }
+
+  public static Server start(Catalogue catalogue, Map<String, String> settings, Engine engine) {
     Map<String, String> flags = new HashMap<>(Map.of("port", "0"));
     flags.putAll(settings);
     return Server.start(
         new Configuration(Optional.empty(), Map.of(), flags).config(),
         catalogue,
         new CallPath(),
-        () -> loading);
+        engine);
   }
 
   /** One value per row, in Databend's dialect. */

@@ -24,6 +24,8 @@ final class Job<I, O> {
   final I input;
   final Set<Caller> callers = new HashSet<>();
   final CompletableFuture<O> result = new CompletableFuture<>();
+  final long arrivalNanos = System.nanoTime();
+  long waitedNanos;
   Stage stage = Stage.NEW;
   @Nullable Prepared<O> prepared;
 

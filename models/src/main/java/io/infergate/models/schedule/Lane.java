@@ -33,8 +33,11 @@ import org.jspecify.annotations.Nullable;
  * can join a job between the decision to drop it and its removal.
  */
 public final class Lane<I, O> {
-  /** Inputs that went through the network, calls of it, requests that needed none, open jobs. */
-  public record Counts(long inputs, long batches, long hits, long waiting) {}
+  /**
+   * Inputs that went through the network, calls of it, requests that needed none, open jobs, and
+   * how long those inputs waited for a worker, in sum.
+   */
+  public record Counts(long inputs, long batches, long hits, long waiting, long waitedNanos) {}
 
   private static final int BATCHES_AHEAD_PER_WORKER = 2;
 
@@ -53,6 +56,7 @@ public final class Lane<I, O> {
   private boolean recalling;
   private long inputs;
   private long batches;
+  private long waitedNanos;
 
   private Lane(
       Scheduler scheduler,
@@ -106,7 +110,7 @@ public final class Lane<I, O> {
 
   public Counts counts() {
     synchronized (scheduler) {
-      return new Counts(inputs, batches, hits.sum(), jobs.size());
+      return new Counts(inputs, batches, hits.sum(), jobs.size(), waitedNanos);
     }
   }
 
@@ -143,6 +147,7 @@ public final class Lane<I, O> {
       if (job == null) {
         break;
       }
+      job.waitedNanos = System.nanoTime() - job.arrivalNanos;
       batch.add(job);
       rows.add(job.prepared().row());
     }
@@ -307,6 +312,7 @@ public final class Lane<I, O> {
       batches++;
       inputs += batch.size();
       for (int row = 0; row < batch.size(); row++) {
+        waitedNanos += batch.get(row).waitedNanos;
         answer(batch.get(row), results.get(row));
       }
     }

@@ -1,9 +1,12 @@
 package io.infergate.models.schedule;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -40,6 +43,8 @@ public final class Scheduler implements AutoCloseable {
   // All lanes, in the order of their turns at each stage.
   private final Deque<Lane<?, ?>> preparing = new ArrayDeque<>();
   private final Deque<Lane<?, ?>> running = new ArrayDeque<>();
+  // Read without the monitor, which whatever is stuck might hold.
+  private final Map<Runnable, Long> startNanos = new ConcurrentHashMap<>();
   private int freeCores;
   private int freeEngines;
   private int freePreparers;
@@ -82,6 +87,16 @@ public final class Scheduler implements AutoCloseable {
   /** Whether it is closed and none of its threads can still be using a network. */
   public boolean hasStopped() {
     return loaders.isTerminated() && preparers.isTerminated() && engines.isTerminated();
+  }
+
+  /**
+   * The age of the oldest batch or preparation under way. One whose thread is stuck, or never came,
+   * only grows older.
+   */
+  public Duration oldestTask() {
+    long now = System.nanoTime();
+    return Duration.ofNanos(
+        startNanos.values().stream().mapToLong(start -> now - start).reduce(0, Math::max));
   }
 
   /** Like {@link #load}, for work without a result. The scheduler must be open. */
@@ -145,12 +160,14 @@ public final class Scheduler implements AutoCloseable {
   }
 
   private void start(Executor pool, Runnable task, Runnable release) {
+    startNanos.put(task, System.nanoTime());
     pool.execute(
         () -> {
           try {
             task.run();
           } finally {
             synchronized (this) {
+              startNanos.remove(task);
               release.run();
               dispatch();
             }

@@ -7,6 +7,7 @@ import io.infergate.api.Caller;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.models.schedule.FakePipeline.Batch;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -43,7 +44,7 @@ class LaneTest {
 
     assertThat(joined.get()).isEqualTo("CAT");
     assertThat(lane.submit("cat", "cat")).isCompletedWithValue("CAT");
-    assertThat(lane.counts()).isEqualTo(new Lane.Counts(1, 1, 2, 0));
+    assertOnePassAndHits(2);
   }
 
   @Test
@@ -218,7 +219,7 @@ class LaneTest {
     assertThat(lane.submit("dog", "dog").get()).isEqualTo("DOG");
     assertFault(Fault.BAD_INPUT, lane.submit("junk", "junk")::get);
     assertThat(kept).isEqualTo(Map.of("cat", "KEPT", "dog", "DOG"));
-    assertThat(lane.counts()).isEqualTo(new Lane.Counts(1, 1, 1, 0));
+    assertOnePassAndHits(1);
   }
 
   @Test
@@ -233,6 +234,27 @@ class LaneTest {
     pipeline.releaseAll();
     closed.get();
     assertThat(scheduler.hasStopped()).isTrue();
+  }
+
+  @Test
+  void aHeldWorkerAgesAndTheRowsBehindItCountTheirWait() throws Exception {
+    occupy();
+    var behind = lane.submit("cat", "cat");
+    long submitted = System.nanoTime();
+    Thread.sleep(20);
+    Duration held = Duration.ofNanos(System.nanoTime() - submitted);
+    assertThat(scheduler.oldestTask()).isGreaterThanOrEqualTo(held);
+
+    pipeline.releaseAll();
+    assertThat(behind.get()).isEqualTo("CAT");
+    assertThat(lane.counts().waitedNanos()).isGreaterThanOrEqualTo(held.toNanos());
+    scheduler.close();
+    assertThat(scheduler.oldestTask()).isZero();
+  }
+
+  private void assertOnePassAndHits(long hits) {
+    Lane.Counts counts = lane.counts();
+    assertThat(counts).isEqualTo(new Lane.Counts(1, 1, hits, 0, counts.waitedNanos()));
   }
 
   private void open(int cores) {

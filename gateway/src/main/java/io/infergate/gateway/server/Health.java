@@ -5,32 +5,41 @@ import io.infergate.api.UdfException;
 import io.vertx.core.Vertx;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Loads the models, trying again while that fails, and says how far it has got. */
-final class Readiness {
-  private static final Logger LOG = LoggerFactory.getLogger(Readiness.class);
+/** Whether the server is live and ready. It loads the models, trying again while that fails. */
+final class Health {
+  private static final Logger LOG = LoggerFactory.getLogger(Health.class);
   private static final long FIRST_RETRY_MILLIS = 5_000;
   private static final long LONGEST_RETRY_MILLIS = 600_000;
 
   private final Vertx vertx;
-  private final Supplier<CompletableFuture<Void>> preload;
+  private final Engine engine;
+  private final int stuckSeconds;
   private volatile Optional<String> obstacle = Optional.of("the models are loading");
 
-  Readiness(Vertx vertx, Supplier<CompletableFuture<Void>> preload) {
+  Health(Vertx vertx, Engine engine, int stuckSeconds) {
     this.vertx = vertx;
-    this.preload = preload;
+    this.engine = engine;
+    this.stuckSeconds = stuckSeconds;
   }
 
   void watch(CompletableFuture<Void> loading) {
     watch(loading, FIRST_RETRY_MILLIS);
   }
 
-  /** Why the server is not ready, if it is not. */
-  Optional<String> obstacle() {
-    return obstacle;
+  /** Why only a restart will help, if that is so. Native code cannot be interrupted. */
+  Optional<String> whyNotLive() {
+    return engine.oldestTask().get().toSeconds() < stuckSeconds
+        ? Optional.empty()
+        : Optional.of(
+            "a model's worker has been stuck for over limits.stuck_seconds, which is "
+                + stuckSeconds);
+  }
+
+  Optional<String> whyNotReady() {
+    return whyNotLive().or(() -> obstacle);
   }
 
   private void watch(CompletableFuture<Void> loading, long retryMillis) {
@@ -48,7 +57,7 @@ final class Readiness {
               }
               obstacle = Optional.of(cause);
               long next = Math.min(2 * retryMillis, LONGEST_RETRY_MILLIS);
-              vertx.setTimer(retryMillis, timer -> watch(preload.get(), next));
+              vertx.setTimer(retryMillis, timer -> watch(engine.preload().get(), next));
             });
   }
 }
