@@ -1,6 +1,7 @@
 package io.infergate.gateway.candidates;
 
 import io.infergate.api.Fault;
+import io.infergate.api.FileVersion;
 import io.infergate.api.TextSets;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.config.Config;
@@ -8,23 +9,23 @@ import io.infergate.gateway.sql.duckdb.DuckDb;
 import io.infergate.gateway.sql.duckdb.Quote;
 import io.infergate.gateway.sql.duckdb.SqlException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sets under {@code candidates}. A file is read on first use, and again once it has changed.
  */
 public final class ConfiguredTextSets implements TextSets {
-  private record Version(List<?> stamp, TextSet set) {}
+  private record Reading(Optional<FileVersion> version, TextSet set) {}
 
   private final Map<String, Config.Candidates> configured;
-  private final Map<String, Version> latest = new ConcurrentHashMap<>();
+  private final Map<String, Reading> latest = new ConcurrentHashMap<>();
 
   public ConfiguredTextSets(Map<String, Config.Candidates> configured) {
     this.configured = configured;
@@ -39,21 +40,22 @@ public final class ConfiguredTextSets implements TextSets {
           "no candidates are named '%s'; the configuration has %s"
               .formatted(name, configured.keySet()));
     }
-    List<?> stamp = source.file().map(ConfiguredTextSets::stamp).orElse(List.of());
-    return latest
-        .compute(
-            name,
-            (key, known) ->
-                known != null && known.stamp().equals(stamp)
-                    ? known
-                    : new Version(stamp, read(source)))
-        .set();
+    return latest.compute(name, (key, known) -> refreshed(source, known)).set();
   }
 
-  private static List<Object> stamp(Path file) {
+  /** A new file is read once more when it has settled, in case a write left its times alone. */
+  private static Reading refreshed(Config.Candidates source, @Nullable Reading known) {
+    Optional<FileVersion> version = source.file().map(ConfiguredTextSets::version);
+    if (known != null && known.version().equals(version)) {
+      return known;
+    }
+    TextSet set = read(source);
+    return new Reading(version, known != null && known.set().equals(set) ? known.set() : set);
+  }
+
+  private static FileVersion version(Path file) {
     try {
-      BasicFileAttributes facts = Files.readAttributes(file, BasicFileAttributes.class);
-      return List.of(facts.size(), facts.lastModifiedTime(), String.valueOf(facts.fileKey()));
+      return FileVersion.of(file);
     } catch (IOException e) {
       throw unreadable(file, e.toString());
     }

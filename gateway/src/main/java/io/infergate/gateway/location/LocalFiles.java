@@ -3,6 +3,7 @@ package io.infergate.gateway.location;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
+import io.infergate.api.FileVersion;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -10,19 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads files of this machine. */
 record LocalFiles(AllowList allowed) {
-  /** A file written within this time may be written again without its times moving. */
-  static final Duration SETTLING = Duration.ofSeconds(2);
-
   /** Empty if the file still has the known version. */
   Optional<Content> open(Path path, @Nullable String known) throws IOException {
     try {
@@ -54,17 +47,11 @@ record LocalFiles(AllowList allowed) {
     }
   }
 
-  /** Tools can set the modification time back, but not Unix's change time. */
-  static @Nullable String version(Path file) throws IOException {
-    boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
-    Map<String, Object> attributes =
-        Files.readAttributes(
-            file, unix ? "unix:size,lastModifiedTime,ctime,ino" : "size,lastModifiedTime");
-    Instant changed =
-        ((FileTime) Files.getAttribute(file, unix ? "unix:ctime" : "lastModifiedTime")).toInstant();
-    boolean settled = Duration.between(changed, Instant.now()).abs().compareTo(SETTLING) > 0;
-    return settled
-        ? Hashing.sha256().hashString(file + " " + new TreeMap<>(attributes), UTF_8).toString()
+  /** Versions are stored, so not the path itself. */
+  private static @Nullable String version(Path file) throws IOException {
+    FileVersion version = FileVersion.of(file);
+    return version.settled()
+        ? Hashing.sha256().hashString(version.stamp(), UTF_8).toString()
         : null;
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import io.infergate.api.Fault;
+import io.infergate.api.FileVersion;
 import io.infergate.api.UdfException;
 import java.io.IOException;
 import java.time.Duration;
@@ -131,7 +132,7 @@ final class WebFiles {
     Instant modified = headers.getInstant("last-modified");
     Instant now = headers.getInstant("date");
     boolean settled =
-        modified != null && now != null && modified.plus(LocalFiles.SETTLING).isBefore(now);
+        modified != null && now != null && modified.plus(FileVersion.SETTLING).isBefore(now);
     return settled ? name + " " + modified + " " + headers.get("content-length") : null;
   }
 

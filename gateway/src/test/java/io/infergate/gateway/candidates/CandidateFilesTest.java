@@ -3,11 +3,14 @@ package io.infergate.gateway.candidates;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.infergate.api.FileVersion;
+import io.infergate.api.TextSets;
 import io.infergate.api.TextSets.TextSet;
 import io.infergate.gateway.config.Configuration;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -44,12 +47,29 @@ class CandidateFilesTest {
     assertThat(read("text=hive/t[1].csv", "id,text\n1,mine\n").texts()).containsExactly("mine");
   }
 
+  @Test
+  void aRewriteIsNoticedThoughItsSizeAndTimeAreTheSame() throws Exception {
+    Path file = Files.writeString(folder.resolve("a.csv"), "id,text\n1,cat\n");
+    FileTime written = Files.getLastModifiedTime(file);
+    TextSets sets = setsOf(file);
+    TextSet fresh = sets.named("set");
+    Thread.sleep(FileVersion.SETTLING.toMillis() + 100);
+    assertThat(sets.named("set")).isSameAs(fresh);
+
+    Files.setLastModifiedTime(Files.writeString(file, "id,text\n1,dog\n"), written);
+
+    assertThat(sets.named("set").texts()).containsExactly("dog");
+  }
+
   private TextSet read(String name, String content) throws IOException {
-    Path file = Files.writeString(folder.resolve(name), content);
+    return setsOf(Files.writeString(folder.resolve(name), content)).named("set");
+  }
+
+  private TextSets setsOf(Path file) throws IOException {
     Path yaml =
         Files.writeString(
             folder.resolve("config.yaml"), "candidates: {set: {file: '" + file + "'}}");
     var config = new Configuration(Optional.of(yaml), Map.of(), Map.of()).config();
-    return new ConfiguredTextSets(config.candidates()).named("set");
+    return new ConfiguredTextSets(config.candidates());
   }
 }

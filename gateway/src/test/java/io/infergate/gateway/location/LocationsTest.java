@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.infergate.api.Caller;
 import io.infergate.api.Fault;
+import io.infergate.api.FileVersion;
 import io.infergate.api.Image;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.config.Config;
@@ -159,7 +160,7 @@ class LocationsTest {
   void aChangedFileIsNoticedThoughItsSizeAndTimeAreTheSame() throws Exception {
     Path file = Files.writeString(folder.resolve("open/a"), "one");
     FileTime written = Files.getLastModifiedTime(file);
-    Thread.sleep(LocalFiles.SETTLING.toMillis() + 100);
+    Thread.sleep(FileVersion.SETTLING.toMillis() + 100);
     String first = digest(file.toString(), "q1");
     Image unread = locations.image(file.toString(), new Caller());
 

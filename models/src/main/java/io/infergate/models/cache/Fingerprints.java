@@ -2,11 +2,11 @@ package io.infergate.models.cache;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.infergate.api.FileVersion;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -53,18 +53,16 @@ public final class Fingerprints {
     }
   }
 
-  /** Tools can set the modification time back, but not Unix's change time. */
   private String recallOrRead(Path file) throws IOException {
-    boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
-    String attributes =
-        unix ? "unix:size,lastModifiedTime,ctime,ino" : "size,lastModifiedTime,creationTime";
-    String key = file + " " + new TreeMap<>(Files.readAttributes(file, attributes));
-    byte[] recalled = known.get(key);
+    FileVersion version = FileVersion.of(file);
+    byte[] recalled = known.get(version.stamp());
     if (recalled != null) {
       return new String(recalled, US_ASCII);
     }
     String digest = read(file);
-    known.put(key, digest.getBytes(US_ASCII));
+    if (version.settled()) {
+      known.put(version.stamp(), digest.getBytes(US_ASCII));
+    }
     return digest;
   }
 

@@ -3,6 +3,7 @@ package io.infergate.models.cache;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.infergate.api.FileVersion;
 import io.infergate.models.Fixtures;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -136,10 +137,11 @@ class DiskCacheTest {
   }
 
   @Test
-  void aFingerprintFollowsContentEvenIfTheTimeIsSetBack() throws IOException {
+  void aFingerprintFollowsContentEvenIfTheTimeIsSetBack() throws Exception {
     byte[] content = new byte[11_000_000];
     Path weights = Files.write(folder.resolve("weights"), content);
     FileTime time = Files.getLastModifiedTime(weights);
+    Thread.sleep(FileVersion.SETTLING.toMillis() + 100);
     try (DiskCache cache = new DiskCache(folder, MEBIBYTE)) {
       Fingerprints fingerprints = new Fingerprints(cache);
       String first = fingerprints.of(weights);
