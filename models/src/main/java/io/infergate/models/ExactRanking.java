@@ -1,28 +1,23 @@
 package io.infergate.models;
 
 import io.infergate.api.Embedding;
-import io.infergate.api.Fault;
-import io.infergate.api.UdfException;
-import io.infergate.api.model.Matcher;
-import io.infergate.api.model.Ranking;
+import io.infergate.api.model.Ranking.Match;
 import io.infergate.models.engine.Matrix;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
-import java.util.concurrent.CompletionStage;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Finds the best texts in two steps. The engine's cosines rule out nearly all, and the few that are
  * left get the very score that {@code match_score} gives, which rounds in another order.
  */
-final class ExactRanking implements Ranking {
-  private static final Logger LOG = LoggerFactory.getLogger(ExactRanking.class);
-  // Enough texts in flight to fill the batches, and few enough to report progress.
-  private static final int TEXTS_AT_ONCE = 1000;
+final class ExactRanking {
+  private static final int HALVINGS = 32;
+
+  /** Asks for an image's {@code count} best texts. */
+  record Query(Embedding image, int count) {}
 
   private final Matrix texts;
   private final DoubleUnaryOperator scoring;
@@ -32,40 +27,42 @@ final class ExactRanking implements Ranking {
     this.scoring = scoring;
   }
 
-  /** Blocks until the matcher has embedded them all. */
-  static Matrix embed(Matcher matcher, List<String> texts, int dimensions) {
-    Matrix matrix = new Matrix(texts.size(), dimensions);
-    for (int done = 0; done < texts.size(); ) {
-      List<String> some = texts.subList(done, Math.min(done + TEXTS_AT_ONCE, texts.size()));
-      for (CompletionStage<Embedding> each : some.stream().map(matcher::embed).toList()) {
-        matrix.set(done++, each.toCompletableFuture().join().toArray());
-      }
-      if (texts.size() > TEXTS_AT_ONCE) {
-        LOG.info("Embedded {} of {} candidates", done, texts.size());
-      }
-    }
-    return matrix;
+  List<List<Match>> best(List<Query> queries) {
+    float[][] cosines =
+        texts.times(queries.stream().map(query -> query.image().toArray()).toList());
+    return IntStream.range(0, queries.size())
+        .mapToObj(i -> best(queries.get(i).image(), queries.get(i).count(), cosines[i]))
+        .toList();
   }
 
-  @Override
-  public List<Match> best(Embedding image, int count) {
-    if (count < 0) {
-      throw new UdfException(Fault.BAD_INPUT, "top_k cannot be negative, but is " + count);
-    }
-    float[] cosines = texts.times(image.toArray());
+  private List<Match> best(Embedding image, int count, float[] cosines) {
     if (count == 0 || cosines.length == 0) {
       return List.of();
     }
     // However a product of unit vectors is summed, rounding moves it by less than half of this.
     double slack = (image.dimensions() + 1) * (double) Math.ulp(1f);
-    float floor = score(leastOfBest(cosines, count) - slack);
-    // Scores are compared, since a sigmoid rounds many cosines to one score.
+    double floor = belowAllTiedWith(leastOfBest(cosines, count) - slack) - slack;
     return IntStream.range(0, cosines.length)
-        .filter(index -> score(cosines[index] + slack) >= floor)
+        .filter(index -> cosines[index] >= floor)
         .mapToObj(index -> new Match(index, score(image.dot(Embedding.of(texts.get(index))))))
         .sorted(Comparator.comparingDouble(Match::score).reversed())
         .limit(count)
         .toList();
+  }
+
+  /** A sigmoid rounds many cosines to one score, and the least of those may be the earliest. */
+  private double belowAllTiedWith(double cosine) {
+    double below = -2;
+    double tied = cosine;
+    for (int i = 0; i < HALVINGS; i++) {
+      double middle = (below + tied) / 2;
+      if (score(middle) < score(cosine)) {
+        below = middle;
+      } else {
+        tied = middle;
+      }
+    }
+    return below;
   }
 
   private float score(double cosine) {

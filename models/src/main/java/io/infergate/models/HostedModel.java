@@ -107,7 +107,10 @@ final class HostedModel implements Detector, Matcher, Classifier, Embedder, Rera
 
   @Override
   public Ranking ranking(List<String> candidates) {
-    return new ExactRanking(ExactRanking.embed(this, candidates, dimensions()), scoring.get());
+    return new HostedRanking(
+        this,
+        scheduler,
+        () -> new ExactRanking(HostedRanking.embed(this, candidates, dimensions()), scoring.get()));
   }
 
   @Override

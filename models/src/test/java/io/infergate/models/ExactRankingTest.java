@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.infergate.api.Embedding;
 import io.infergate.api.model.Ranking;
+import io.infergate.models.ExactRanking.Query;
 import io.infergate.models.engine.Matrix;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -18,9 +21,9 @@ class ExactRankingTest {
   private static final int DIMENSIONS = 48;
   private static final int TEXTS = 10_000;
 
-  /** The steep slope rounds hundreds of different cosines to a score of 1. */
+  /** A steep slope rounds hundreds of different cosines to a score of 1, or of 0. */
   @ParameterizedTest
-  @CsvSource({"2, 0", "2, 1", "2, 7", "2, 20000", "100, 5", "100, 3000"})
+  @CsvSource({"2, 0", "2, 1", "2, 7", "2, 20000", "100, 5", "100, 3000", "10000, 9000"})
   void equalsSortingEveryScore(double slope, int count) {
     DoubleUnaryOperator scoring = cosine -> 1 / (1 + Math.exp(-slope * cosine));
     Random random = new Random(1);
@@ -28,21 +31,28 @@ class ExactRankingTest {
     for (int row = 0; row < TEXTS; row++) {
       texts.set(row, row < TEXTS / 2 ? unit(random, DIMENSIONS) : texts.get(row - TEXTS / 2));
     }
-    Embedding image = Embedding.of(unit(random, DIMENSIONS));
+    List<Query> queries =
+        Stream.of(count, 3, count)
+            .map(each -> new Query(Embedding.of(unit(random, DIMENSIONS)), each))
+            .toList();
 
-    assertThat(new ExactRanking(texts, scoring).best(image, count))
-        .isEqualTo(
-            IntStream.range(0, TEXTS)
-                .mapToObj(
-                    row ->
-                        new Ranking.Match(
-                            row,
-                            (float) scoring.applyAsDouble(image.dot(Embedding.of(texts.get(row))))))
-                .sorted(
-                    Comparator.comparing((Ranking.Match match) -> -match.score())
-                        .thenComparing(Ranking.Match::index))
-                .limit(count)
-                .toList());
+    assertThat(new ExactRanking(texts, scoring).best(queries))
+        .isEqualTo(queries.stream().map(query -> sorted(texts, scoring, query)).toList());
+  }
+
+  private static List<Ranking.Match> sorted(
+      Matrix texts, DoubleUnaryOperator scoring, Query query) {
+    return IntStream.range(0, TEXTS)
+        .mapToObj(
+            row ->
+                new Ranking.Match(
+                    row,
+                    (float) scoring.applyAsDouble(query.image().dot(Embedding.of(texts.get(row))))))
+        .sorted(
+            Comparator.comparing((Ranking.Match match) -> -match.score())
+                .thenComparing(Ranking.Match::index))
+        .limit(query.count())
+        .toList();
   }
 
   static float[] unit(Random random, int dimensions) {

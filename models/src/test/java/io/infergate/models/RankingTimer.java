@@ -2,14 +2,16 @@ package io.infergate.models;
 
 import static io.infergate.models.Fixtures.await;
 
+import io.infergate.api.Caller;
 import io.infergate.api.Embedding;
 import io.infergate.api.Image;
 import io.infergate.api.model.Matcher;
 import io.infergate.api.model.Ranking;
 import io.infergate.models.engine.Matrix;
-import java.io.IOException;
+import io.infergate.models.schedule.Scheduler;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
@@ -19,12 +21,12 @@ import java.util.stream.Stream;
 
 /** Times the embedding of photos with and without picking the best five of many random vectors. */
 final class RankingTimer {
-  private static final int ROUNDS = 5;
+  private static final int ROUNDS = 13;
   private static final int PHOTOS = 16;
 
   private RankingTimer() {}
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws Exception {
     List<Image> photos;
     try (Stream<Path> files = Files.list(Path.of(arguments[0]))) {
       photos = files.sorted().limit(PHOTOS).map(Fixtures::image).toList();
@@ -33,7 +35,8 @@ final class RankingTimer {
     Precision precision = Precision.valueOf(arguments[2].toUpperCase(Locale.ROOT));
     HostSettings uncached =
         new HostSettings(Fixtures.defaultModels(precision).models(), 0, null, System.getenv());
-    try (ModelHost host = new ModelHost(uncached)) {
+    try (ModelHost host = new ModelHost(uncached);
+        Scheduler scheduler = new Scheduler(1)) {
       Matcher matcher = host.matcher("matcher");
       int dimensions = host.dimensions("matcher");
       Matrix texts = new Matrix(count, dimensions);
@@ -42,32 +45,40 @@ final class RankingTimer {
         texts.set(row, ExactRankingTest.unit(random, dimensions));
       }
       Embedding one = Embedding.of(1);
-      Ranking ranking =
+      ExactRanking exact =
           new ExactRanking(texts, cosine -> matcher.score(one, Embedding.of((float) cosine)));
-      double plain = Double.MAX_VALUE;
-      double ranked = Double.MAX_VALUE;
-      for (int round = 0; round < ROUNDS; round++) {
-        plain = Math.min(plain, millis(photos, matcher::embed));
-        ranked =
-            Math.min(
-                ranked,
-                millis(
-                    photos,
-                    photo -> matcher.embed(photo).thenApply(image -> ranking.best(image, 5))));
-      }
-      System.out.printf(
-          Locale.ROOT,
-          "ms a photo, best of %d: %.1f embedded, %.1f ranked too (%+.1f%%)%n",
-          ROUNDS,
-          plain,
-          ranked,
-          100 * (ranked / plain - 1));
+      Ranking ranking = new HostedRanking(matcher, scheduler, () -> exact);
+      report("%d photos a call".formatted(PHOTOS), photos, matcher, ranking);
+      report("1 photo a call", photos.subList(0, 1), matcher, ranking);
     }
   }
 
-  private static double millis(List<Image> photos, Function<Image, CompletionStage<?>> work) {
+  /** The host's speed drifts, so each round times both, and gives a ratio of its own. */
+  private static void report(String title, List<Image> photos, Matcher matcher, Ranking ranking)
+      throws Exception {
+    double[] plain = new double[ROUNDS];
+    double[] ratios = new double[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+      plain[round] = millis(photos, matcher::embed);
+      ratios[round] = millis(photos, photo -> ranking.best(photo, 5)) / plain[round];
+    }
+    Arrays.sort(plain);
+    Arrays.sort(ratios);
+    System.out.printf(
+        Locale.ROOT,
+        "%s, median of %d: %.1f ms to embed each, and %+.1f%% to rank too (quartiles %+.1f%%, %+.1f%%)%n",
+        title,
+        ROUNDS,
+        plain[ROUNDS / 2],
+        100 * (ratios[ROUNDS / 2] - 1),
+        100 * (ratios[ROUNDS / 4] - 1),
+        100 * (ratios[ROUNDS * 3 / 4] - 1));
+  }
+
+  private static double millis(List<Image> photos, Function<Image, CompletionStage<?>> work)
+      throws Exception {
     long start = System.nanoTime();
-    for (CompletionStage<?> result : photos.stream().map(work).toList()) {
+    for (CompletionStage<?> result : new Caller().run(() -> photos.stream().map(work).toList())) {
       await(result);
     }
     return (System.nanoTime() - start) / 1e6 / photos.size();

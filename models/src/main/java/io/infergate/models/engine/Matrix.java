@@ -13,8 +13,8 @@ public final class Matrix {
   private static final int BLOCK_ROWS = 8192;
   private static final String METHOD =
       """
-        def products(self: __torch__.M, block: Tensor, vector: Tensor) -> Tensor:
-          return torch.mv(block, vector[0])
+        def products(self: __torch__.M, block: Tensor, vectors: Tensor) -> Tensor:
+          return torch.mm(vectors, torch.t(block))
       """;
 
   private static @Nullable Script script;
@@ -42,19 +42,25 @@ public final class Matrix {
     return vector;
   }
 
-  /** Each row's inner product with the vector. */
-  public float[] times(float[] vector) {
-    FloatBuffer products = FloatBuffer.allocate(rows);
+  /** For each vector, its inner product with each row. */
+  public float[][] times(List<float[]> vectors) {
+    float[][] products = new float[vectors.size()][rows];
     try (Call call = new Call(1)) {
-      ByteBuffer bytes = call.allocate((long) vector.length * Float.BYTES);
-      bytes.asFloatBuffer().put(vector);
-      IValue other = call.matrix(bytes, columns);
-      for (ByteBuffer block : blocks) {
+      ByteBuffer bytes = call.allocate((long) vectors.size() * columns * Float.BYTES);
+      vectors.forEach(bytes.asFloatBuffer()::put);
+      IValue others = call.matrix(bytes, columns);
+      for (int start = 0; start < rows; start += BLOCK_ROWS) {
+        ByteBuffer block = blocks.get(start / BLOCK_ROWS);
         IValue shared = call.matrix(block.duplicate().order(block.order()), columns);
-        products.put(call.tensor(call.run(script(), "products", shared, other)).toFloatArray());
+        FloatBuffer some =
+            FloatBuffer.wrap(
+                call.tensor(call.run(script(), "products", shared, others)).toFloatArray());
+        for (float[] ofVector : products) {
+          some.get(ofVector, start, Math.min(BLOCK_ROWS, rows - start));
+        }
       }
     }
-    return products.array();
+    return products;
   }
 
   private static ByteBuffer allocate(int floats) {

@@ -8,7 +8,6 @@ import io.infergate.api.Udf;
 import io.infergate.api.model.Matcher;
 import io.infergate.api.model.Models;
 import io.infergate.api.model.Ranking;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
@@ -19,9 +18,11 @@ public final class RankingFunctions {
   /** One row of {@code best_matches}. */
   public record BestMatch(String id, String text, float score) {}
 
+  private record Ranked(TextSet set, Ranking ranking) {}
+
   private final Matcher matcher;
   private final TextSets sets;
-  private final Map<String, Latest> byName = new ConcurrentHashMap<>();
+  private final Map<String, Ranked> latest = new ConcurrentHashMap<>();
 
   public RankingFunctions(Models models, TextSets sets) {
     this.matcher = models.matcher("matcher");
@@ -34,29 +35,26 @@ public final class RankingFunctions {
       deterministic = false)
   public CompletionStage<List<BestMatch>> bestMatches(
       Image image, String candidates, @Default("5") int topK) {
-    TextSet set = sets.named(candidates);
-    Ranking ranking = byName.computeIfAbsent(candidates, name -> new Latest()).rankingOf(set);
-    return matcher
-        .embed(image)
-        .thenApply(
-            embedding ->
-                ranking.best(embedding, topK).stream().map(match -> row(set, match)).toList());
+    Ranked ranked = current(candidates);
+    return ranked
+        .ranking()
+        .best(image, topK)
+        .thenApply(matches -> matches.stream().map(match -> row(ranked.set(), match)).toList());
+  }
+
+  private Ranked current(String candidates) {
+    return latest.compute(
+        candidates,
+        (name, known) -> {
+          TextSet set = sets.named(name);
+          return known != null && known.set().equals(set)
+              ? known
+              : new Ranked(set, matcher.ranking(set.texts()));
+        });
   }
 
   private static BestMatch row(TextSet set, Ranking.Match match) {
     return new BestMatch(
         set.ids().get(match.index()), set.texts().get(match.index()), match.score());
-  }
-
-  /** The ranking of one set's current texts. Callers wait while the first of them makes it. */
-  private final class Latest {
-    private final IdentityHashMap<TextSet, Ranking> atMostOne = new IdentityHashMap<>();
-
-    synchronized Ranking rankingOf(TextSet set) {
-      if (!atMostOne.containsKey(set)) {
-        atMostOne.clear();
-      }
-      return atMostOne.computeIfAbsent(set, changed -> matcher.ranking(changed.texts()));
-    }
   }
 }

@@ -17,7 +17,7 @@ public interface Matcher {
    */
   float score(Embedding image, Embedding text);
 
-  /** Embeds all these texts, through the cache, and blocks until that is done. */
+  /** Its first use embeds all these texts, through the cache. Keep it, to do that once. */
   Ranking ranking(List<String> texts);
 
   /** The configured score above which a pair counts as a match. */
