@@ -2,6 +2,7 @@ package io.infergate.models.schedule;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -11,12 +12,16 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +42,8 @@ public final class Scheduler implements AutoCloseable {
   private final int workers;
   private final ExecutorService loaders = Executors.newCachedThreadPool(daemons("model-loader"));
   private final ExecutorService preparers;
-  private final ExecutorService engines;
+  private final List<ExecutorService> engines;
+  private final BitSet busyEngines = new BitSet();
   // Users' continuations run here. The pool grows if one of them waits for another result.
   private final Executor deliveries = new ForkJoinPool();
   // All lanes, in the order of their turns at each stage.
@@ -46,16 +52,15 @@ public final class Scheduler implements AutoCloseable {
   // Read without the monitor, which whatever is stuck might hold.
   private final Map<Runnable, Long> startNanos = new ConcurrentHashMap<>();
   private int freeCores;
-  private int freeEngines;
   private int freePreparers;
   private boolean closed;
 
   public Scheduler(int cores) {
     workers = Math.min(cores, MAX_WORKERS);
     preparers = Executors.newFixedThreadPool(workers, daemons("model-preparer"));
-    engines = Executors.newFixedThreadPool(workers, daemons("model-engine"));
+    ThreadFactory engineThreads = daemons("model-engine");
+    engines = IntStream.range(0, workers).mapToObj(n -> engine(n, engineThreads)).toList();
     freeCores = cores;
-    freeEngines = workers;
     freePreparers = workers;
   }
 
@@ -73,10 +78,9 @@ public final class Scheduler implements AutoCloseable {
       closed = true;
       running.forEach(lane -> lane.failAll(Lane.closing()));
     }
-    List<ExecutorService> pools = List.of(loaders, preparers, engines);
-    pools.forEach(ExecutorService::shutdownNow);
+    pools().forEach(ExecutorService::shutdownNow);
     try {
-      for (ExecutorService pool : pools) {
+      for (ExecutorService pool : pools()) {
         pool.awaitTermination(CLOSING_SECONDS, TimeUnit.SECONDS);
       }
     } catch (InterruptedException e) {
@@ -86,7 +90,7 @@ public final class Scheduler implements AutoCloseable {
 
   /** Whether it is closed and none of its threads can still be using a network. */
   public boolean hasStopped() {
-    return loaders.isTerminated() && preparers.isTerminated() && engines.isTerminated();
+    return pools().stream().allMatch(ExecutorService::isTerminated);
   }
 
   /**
@@ -140,6 +144,7 @@ public final class Scheduler implements AutoCloseable {
   }
 
   private boolean startBatch() {
+    int freeEngines = workers - busyEngines.cardinality();
     IntConsumer batch =
         freeCores == 0 || freeEngines == 0 ? null : inTurn(running, Lane::nextBatch);
     if (batch == null) {
@@ -147,13 +152,14 @@ public final class Scheduler implements AutoCloseable {
     }
     int backlog = running.stream().mapToInt(Lane::backlog).sum();
     int threads = Math.max(1, freeCores / Math.min(freeEngines, 1 + backlog));
-    freeEngines--;
+    int engine = busyEngines.nextClearBit(0);
+    busyEngines.set(engine);
     freeCores -= threads;
     start(
-        engines,
+        engines.get(engine),
         () -> batch.accept(threads),
         () -> {
-          freeEngines++;
+          busyEngines.clear(engine);
           freeCores += threads;
         });
     return true;
@@ -184,6 +190,22 @@ public final class Scheduler implements AutoCloseable {
       work = next.apply(lanes.getLast());
     }
     return work;
+  }
+
+  private List<ExecutorService> pools() {
+    return Stream.concat(Stream.of(loaders, preparers), engines.stream()).toList();
+  }
+
+  /**
+   * OpenMP keeps a team for every thread that has led one. Once the teams outnumber the cores, they
+   * sleep between operators, which can double a short pass. So the first free engine always gets
+   * the batch, and the later ones end when idle, with their teams.
+   */
+  private static ExecutorService engine(int index, ThreadFactory threads) {
+    var engine =
+        new ThreadPoolExecutor(1, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads);
+    engine.allowCoreThreadTimeOut(index > 0);
+    return engine;
   }
 
   private static ThreadFactory daemons(String name) {
