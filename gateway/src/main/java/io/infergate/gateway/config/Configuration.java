@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -27,9 +28,9 @@ public final class Configuration implements Settings {
   /** The flags are by key, such as {@code cache.entries}. */
   public Configuration(
       Optional<Path> file, Map<String, String> environment, Map<String, String> flags) {
-    this.environment = environment;
+    this.environment = withoutServiceLink(environment);
     this.flagKeys = flags.keySet();
-    this.reader = new RecordReader(flags, environment);
+    this.reader = new RecordReader(flags, this.environment);
     Map<?, ?> given = file.map(Configuration::readFile).orElse(Map.of());
     Map<?, ?> tree = new LinkedHashMap<>(Yamls.overlay(defaultsUnder(given), given));
     this.sections = RecordReader.section(SETTINGS, tree.remove(SETTINGS));
@@ -67,6 +68,13 @@ public final class Configuration implements Settings {
             name ->
                 LoggerFactory.getLogger(Configuration.class)
                     .warn("{} matches no key, and is ignored", name));
+  }
+
+  /** A Kubernetes Service named infergate sets this in every pod of its namespace. */
+  private static Map<String, String> withoutServiceLink(Map<String, String> environment) {
+    Map<String, String> own = new HashMap<>(environment);
+    own.computeIfPresent("INFERGATE_PORT", (name, port) -> port.startsWith("tcp://") ? null : port);
+    return own;
   }
 
   /** A default model's revision belongs to its source, so naming another source drops it. */

@@ -151,6 +151,13 @@ class ConfigurationTest {
         .hasMessageStartingWith("settings.other.word is missing");
   }
 
+  @Test
+  void aKubernetesServiceOfTheSameNameDoesNotSetThePort() {
+    Map<String, String> links = Map.of("INFERGATE_PORT", "tcp://10.96.0.7:9000");
+    assertThat(new Configuration(Optional.empty(), links, Map.of()).config().port())
+        .isEqualTo(8815);
+  }
+
   private Path file(String yaml) throws IOException {
     return Files.writeString(folder.resolve("config.yaml"), yaml);
   }
