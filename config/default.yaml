@@ -20,9 +20,11 @@ tls:
 limits:
   # The largest Flight message or HTTP body, in MiB. Engines cut batches at about 2 MiB, but never a row.
   message_mib: 256
-  # How much of Flight's input may be at work, in MiB. Flow control holds back the rest.
+  # How much input may be at work, in MiB (an eighth of the Java heap at most), and in rows. Flow
+  # control holds back the rest of Flight's, and HTTP is refused.
   in_flight_mib: 256
-  # Past these, a Flight call or a connection is refused. Databend opens up to 256 of each per query.
+  rows: 262144
+  # Past these, a call or a connection is refused. Databend opens up to 256 of each per query.
   calls: 1024
   connections: 2048
   # How long a Flight client may leave answers unread or a message unfinished. While others wait
@@ -30,6 +32,17 @@ limits:
   stall_seconds: 600
   # How long a model may take over one batch before /health/live fails.
   stuck_seconds: 300
+
+# Both count from SIGTERM, at which readiness goes false.
+shutdown:
+  # How long `serve` still takes new calls, while load balancers take note. 5 suits Kubernetes.
+  notice_seconds: 0
+  # When calls in flight are cut off. Kubernetes kills after 30 by default.
+  grace_seconds: 25
+
+log:
+  # How `serve` and `numaflow` write to stderr: text or json.
+  format: text
 
 # What `numaflow` serves. docs/numaflow.md explains each key.
 numaflow:

@@ -163,6 +163,12 @@ public final class EchoFunctions {
     return line.length();
   }
 
+  /** What it throws quotes its argument. */
+  @Udf
+  public int parseNumber(String text) {
+    return Integer.parseInt(text);
+  }
+
   /** Its name is a reserved word in Databend. */
   @Udf
   public int sample(int value) {

@@ -113,12 +113,15 @@ public final class Gateway implements AutoCloseable {
    * Serves {@code numaflow.function} to Numaflow. Returns once the models that it uses are warm.
    */
   public MapServer serveNumaflow() {
-    return MapServer.start(
-        config,
-        catalogue,
-        callPath,
-        environment,
-        function -> models.load(modelsByFunction.getOrDefault(function.name(), Set.of())));
+    MapServer server =
+        MapServer.start(
+            config,
+            catalogue,
+            callPath,
+            environment,
+            function -> models.load(modelsByFunction.getOrDefault(function.name(), Set.of())));
+    ModelMeters.register(models, server.meters());
+    return server;
   }
 
   public Config config() {
@@ -242,6 +245,11 @@ public final class Gateway implements AutoCloseable {
     public Builder readOwnFiles() {
       readsOwnFiles = true;
       return this;
+    }
+
+    /** The settings as they stand, for what must be set up before any function is. */
+    public Config config() {
+      return new Configuration(file, environment, flags).config();
     }
 
     /** Checks the configuration and every function. It loads no model. */

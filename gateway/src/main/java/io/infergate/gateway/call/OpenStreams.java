@@ -45,7 +45,7 @@ final class OpenStreams {
     try {
       stream.close();
     } catch (RuntimeException e) {
-      LOG.warn("could not close a function's stream: {}", e.toString());
+      LOG.warn("could not close a function's stream: {}", FailureLog.safeText(e));
     }
   }
 }

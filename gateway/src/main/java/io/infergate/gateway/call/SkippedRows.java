@@ -1,6 +1,5 @@
 package io.infergate.gateway.call;
 
-import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -26,15 +25,13 @@ final class SkippedRows {
     long count = byCause.merge(key, 1L, Long::sum);
     // A column of a million bad rows must not write a million lines.
     if (Long.bitCount(count) == 1) {
-      // An exception that was not written for users may quote their data.
-      Throwable thrown = failure.fault() == Fault.BAD_INPUT ? null : failure.getCause();
       LOG.warn(
           "query {}: {} skipped row {} ({} so far for this cause): {}",
           query,
           function,
           row,
           count,
-          thrown == null ? cause : thrown.getClass().getName());
+          FailureLog.safeText(failure));
     }
   }
 

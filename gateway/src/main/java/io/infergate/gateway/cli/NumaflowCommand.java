@@ -55,7 +55,8 @@ final class NumaflowCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    LabelledLines.labelStandardError(Vertex.of(System.getenv()).labels());
+    LogRecords.shapeStandardError(
+        builder().config().log().format(), Vertex.of(System.getenv()).labels());
     try (Termination termination = new Termination();
         Gateway gateway = builder().build();
         MapServer server = gateway.serveNumaflow()) {

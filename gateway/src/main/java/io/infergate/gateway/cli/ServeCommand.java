@@ -2,6 +2,7 @@ package io.infergate.gateway.cli;
 
 import io.infergate.gateway.Gateway;
 import io.infergate.gateway.server.Server;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,6 +34,7 @@ final class ServeCommand implements Callable<Integer> {
     if (port != null) {
       builder.set("port", port);
     }
+    LogRecords.shapeStandardError(builder.config().log().format(), Map.of());
     try (Termination termination = new Termination();
         Gateway gateway = builder.build();
         Server server = gateway.serve()) {

@@ -14,6 +14,8 @@ public record Config(
     Auth auth,
     Tls tls,
     Limits limits,
+    Shutdown shutdown,
+    Log log,
     Numaflow numaflow,
     Optional<Path> functions,
     Images images,
@@ -49,6 +51,7 @@ public record Config(
   public record Limits(
       int messageMib,
       int inFlightMib,
+      int rows,
       int calls,
       int connections,
       int stallSeconds,
@@ -56,9 +59,28 @@ public record Config(
     public Limits {
       require(messageMib >= 1 && messageMib <= 2000, "message_mib must be from 1 to 2000");
       require(inFlightMib >= messageMib, "in_flight_mib must be at least message_mib");
+      require(rows >= 100_000, "rows must be at least 100000, which one HTTP body may hold");
       require(calls >= 1 && connections >= 1, "calls and connections must be at least 1");
       require(stallSeconds >= 1, "stall_seconds must be at least 1");
       require(stuckSeconds >= 1, "stuck_seconds must be at least 1");
+    }
+  }
+
+  /** What follows SIGTERM. */
+  public record Shutdown(int noticeSeconds, int graceSeconds) {
+    public Shutdown {
+      require(
+          noticeSeconds >= 0 && noticeSeconds <= graceSeconds,
+          "notice_seconds must be from 0 to grace_seconds");
+    }
+  }
+
+  /** How servers write to standard error. */
+  public record Log(Format format) {
+    /** Plain lines, or an object on each. */
+    public enum Format {
+      TEXT,
+      JSON
     }
   }
 

@@ -10,6 +10,7 @@ import io.infergate.gateway.flight.Handlers.Handler;
 import io.infergate.gateway.flight.dialect.Dialect.Shape;
 import io.infergate.gateway.flight.ipc.FlightData;
 import io.infergate.gateway.flight.ipc.IpcDecoder;
+import io.infergate.gateway.function.UnboxedBody;
 import io.infergate.gateway.grpc.GrpcCall;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -77,11 +78,14 @@ final class Exchange {
 
   /** One message may hold millions of rows, so it goes to work a slice at a time. */
   private void startSlice(Reply reply) {
-    int count =
+    int wanted =
         (int) Math.min(input.rows() - nextRow, Math.min(SLICE_ROWS, SLICE_BYTES / bytesPerRow + 1));
+    int count = window.enter(wanted, bytesPerRow);
+    if (count == 0) {
+      return;
+    }
     long bytes = count * bytesPerRow;
     sent = reply.answer(input.vectors(), nextRow, count, sent);
-    window.enter(count, bytes);
     after(
         sent,
         unused -> {
@@ -136,6 +140,9 @@ final class Exchange {
   }
 
   private Opened open(Handler handler) {
+    if (handler.form().function().body() instanceof UnboxedBody) {
+      window.exemptFromServerLimit();
+    }
     Shape shape = handler.dialect().shape(handler.form());
     List<Field> results = handler.dialect().results(handler.form());
     Call call =

@@ -15,6 +15,8 @@ import io.infergate.gateway.function.Catalogue;
 import io.infergate.gateway.function.Lane;
 import io.infergate.gateway.grpc.GrpcCall;
 import io.infergate.gateway.grpc.GrpcStatus;
+import io.infergate.gateway.limit.Budget;
+import io.infergate.gateway.limit.RowsAtWork;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -22,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.apache.arrow.flight.impl.Flight;
 import org.apache.arrow.flight.impl.Flight.FlightDescriptor;
@@ -43,13 +44,14 @@ public final class FlightService {
   private final Handlers handlers;
   private final CallPath callPath;
   private final BufferAllocator allocator;
-  private final AtomicLong bytesAtWork = new AtomicLong();
+  private final RowsAtWork rows;
 
-  public FlightService(Catalogue catalogue, CallPath callPath, BufferAllocator allocator) {
+  public FlightService(Catalogue catalogue, CallPath callPath, Budget budget) {
     this.catalogue = catalogue;
     this.handlers = new Handlers(catalogue);
     this.callPath = callPath;
-    this.allocator = allocator;
+    this.allocator = budget.memory().allocator();
+    this.rows = budget.rows();
   }
 
   public void handle(String path, GrpcCall call) {
@@ -57,7 +59,7 @@ public final class FlightService {
       case SERVICE + "DoExchange" -> {
         Output output =
             new Output(call, allocator, MoreExecutors.newSequentialExecutor(Lane.THREADS));
-        new Exchange(handlers, callPath, output, new Window(bytesAtWork)).start();
+        new Exchange(handlers, callPath, output, new Window(rows)).start();
       }
       case SERVICE + "GetFlightInfo" ->
           answer(call, FlightDescriptor.parser(), sent -> List.of(info(handlers.resolve(sent))));

@@ -1,11 +1,11 @@
 package io.infergate.gateway.grpc;
 
-import com.google.common.base.Throwables;
-import com.google.common.net.PercentEscaper;
 import com.google.protobuf.MessageLite;
 import io.infergate.api.Caller;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
+import io.infergate.gateway.call.FailureLog;
+import io.infergate.gateway.limit.MessageMemory;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http2.Http2Error;
@@ -37,10 +37,7 @@ public final class GrpcCall {
   public static final int PREFIX_BYTES = Deframer.PREFIX_BYTES;
 
   private static final Logger LOG = LoggerFactory.getLogger(GrpcCall.class);
-  private static final PercentEscaper STATUS_TEXT = new PercentEscaper(" -_.,:;'()[]<>/=", false);
   private static final Pattern QUERY_ID = Pattern.compile("[\\w.:-]{1,128}");
-  // Clients drop a call whose trailers pass 8 KiB, and escaping can make a character 9 bytes.
-  private static final int MOST_STATUS_CHARACTERS = 700;
 
   private final Context context = Vertx.currentContext();
   private final HttpServerRequest request;
@@ -64,7 +61,7 @@ public final class GrpcCall {
     String query = request.getHeader("x-databend-query-id");
     this.caller =
         query != null && QUERY_ID.matcher(query).matches() ? new Caller(query) : new Caller();
-    this.response = request.response().putHeader("content-type", "application/grpc");
+    this.response = GrpcReplies.start(request.response());
     this.deframer = new Deframer(mostMebibytes);
     request
         .handler(chunk -> onChunk(((BufferInternal) chunk).getByteBuf()))
@@ -82,6 +79,10 @@ public final class GrpcCall {
   /** A buffer for an outgoing message of this size, positioned after gRPC's prefix. */
   public static ByteBuffer frame(int size) {
     return prefix(ByteBuffer.allocate(PREFIX_BYTES + size), size);
+  }
+
+  static ByteBuffer frame(MessageLite message) {
+    return frame(message.getSerializedSize()).put(message.toByteArray());
   }
 
   /** Starts a message of this size in a buffer, which may hold several for one write. */
@@ -120,7 +121,7 @@ public final class GrpcCall {
   }
 
   public CompletableFuture<Void> write(MessageLite message) {
-    return write(frame(message.getSerializedSize()).put(message.toByteArray()));
+    return write(frame(message));
   }
 
   /** Sends a filled {@link #frame}. Completes once the client has had room for it. */
@@ -149,31 +150,17 @@ public final class GrpcCall {
       return;
     }
     UdfException cause = UdfException.from(failure, Fault.INTERNAL);
-    if (cause.fault() == Fault.INTERNAL && !caller.hasLeft()) {
-      // A stack trace helps only where something other than the gateway's own check has thrown.
-      Throwable root = Throwables.getRootCause(cause);
-      LOG.atError()
-          .setCause(root instanceof UdfException ? null : root)
-          .log("query {}: {}", caller.query(), cause.getMessage());
-    }
-    end(GrpcStatus.of(cause.fault()), cause.getMessage());
+    context.runOnContext(
+        unused -> {
+          if (!ended.isDone()) {
+            FailureLog.add(caller, cause);
+            finish(GrpcStatus.of(cause.fault()), cause.getMessage());
+          }
+        });
   }
 
   public void end(GrpcStatus status, String message) {
-    context.runOnContext(
-        unused -> {
-          if (ended.isDone()) {
-            return;
-          }
-          abandon();
-          // Before any headers, gRPC wants the status in the one and only header block.
-          var metadata = response.headWritten() ? response.trailers() : response.headers();
-          metadata.set("grpc-status", String.valueOf(status.code));
-          if (!message.isEmpty()) {
-            metadata.set("grpc-message", statusText(message));
-          }
-          response.end();
-        });
+    context.runOnContext(unused -> finish(status, message));
   }
 
   /**
@@ -201,13 +188,11 @@ public final class GrpcCall {
         });
   }
 
-  private static String statusText(String message) {
-    StringBuilder text = new StringBuilder();
-    message
-        .codePoints()
-        .limit(MOST_STATUS_CHARACTERS)
-        .forEach(c -> text.appendCodePoint(Character.getType(c) == Character.SURROGATE ? '?' : c));
-    return STATUS_TEXT.escape(text.toString());
+  private void finish(GrpcStatus status, String message) {
+    if (!ended.isDone()) {
+      abandon(); // First, so that a client that has its status finds its place free.
+      GrpcReplies.end(response, status, message);
+    }
   }
 
   private void countUnsent(int more) {

@@ -1,9 +1,11 @@
 package io.infergate.gateway.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.infergate.api.Caller;
 import io.infergate.gateway.call.CallPath;
 import io.infergate.gateway.function.Catalogue;
 import io.infergate.gateway.function.Form;
+import io.infergate.gateway.limit.Budget;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 
@@ -16,11 +18,13 @@ public final class HttpApi {
   private final Catalogue catalogue;
   private final CallPath callPath;
   private final Budget budget;
+  private final int mostMebibytes;
 
-  public HttpApi(Catalogue catalogue, CallPath callPath, int mostMebibytes) {
+  public HttpApi(Catalogue catalogue, CallPath callPath, Budget budget, int mostMebibytes) {
     this.catalogue = catalogue;
     this.callPath = callPath;
-    this.budget = new Budget(mostMebibytes);
+    this.budget = budget;
+    this.mostMebibytes = mostMebibytes;
   }
 
   /** Takes over a request, on its event loop. */
@@ -28,7 +32,7 @@ public final class HttpApi {
     try {
       route(String.valueOf(request.path()), request);
     } catch (RuntimeException failure) {
-      HttpError.of(failure).send(request);
+      HttpError.of(failure, new Caller()).send(request);
     }
   }
 
@@ -40,7 +44,7 @@ public final class HttpApi {
     } else if (path.startsWith(FUNCTIONS + "/") && path.lastIndexOf('/') == FUNCTIONS.length()) {
       Form form = catalogue.resolve(path.substring(FUNCTIONS.length() + 1));
       require(HttpMethod.POST, request);
-      new Invocation(form, callPath, request, budget.lease()).start();
+      new Invocation(form, callPath, request, new Lease(budget, mostMebibytes)).start();
     } else {
       throw new HttpError(
           404,

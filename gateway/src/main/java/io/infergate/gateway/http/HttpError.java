@@ -1,20 +1,19 @@
 package io.infergate.gateway.http;
 
+import io.infergate.api.Caller;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
 import io.infergate.gateway.call.FailedRow;
+import io.infergate.gateway.call.FailureLog;
 import io.infergate.gateway.json.JsonDocuments;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A failure as HTTP reports it: a status, and JSON that names the cause and any row. */
 public final class HttpError extends RuntimeException {
-  private static final Logger LOG = LoggerFactory.getLogger(HttpError.class);
   private static final long serialVersionUID = 1L;
   private static final int NO_ROW = 0;
 
@@ -37,14 +36,12 @@ public final class HttpError extends RuntimeException {
     return new HttpError(413, "too_large", message);
   }
 
-  static HttpError of(Throwable failure) {
+  static HttpError of(Throwable failure, Caller caller) {
     UdfException cause = UdfException.from(failure, Fault.INTERNAL);
     if (cause.getCause() instanceof HttpError known) {
       return known;
     }
-    if (cause.fault() == Fault.INTERNAL) {
-      LOG.error("an HTTP call failed", cause);
-    }
+    FailureLog.add(caller, cause);
     return new HttpError(
         status(cause.fault()),
         cause.fault().name().toLowerCase(Locale.ROOT),

@@ -31,10 +31,10 @@ final class Invocation {
   private final Form named;
   private final CallPath callPath;
   private final HttpServerRequest request;
-  private final Budget.Lease lease;
+  private final Lease lease;
   private long timer = -1;
 
-  Invocation(Form named, CallPath callPath, HttpServerRequest request, Budget.Lease lease) {
+  Invocation(Form named, CallPath callPath, HttpServerRequest request, Lease lease) {
     this.named = named;
     this.callPath = callPath;
     this.request = request;
@@ -42,6 +42,15 @@ final class Invocation {
   }
 
   void start() {
+    request.response().putHeader("x-query-id", caller.query());
+    try {
+      listen();
+    } catch (RuntimeException failure) {
+      fail(failure);
+    }
+  }
+
+  private void listen() {
     String length = request.getHeader("content-length");
     lease.checkSize("the body is", length == null ? 0 : Long.parseLong(length));
     String encoding = request.getHeader("content-encoding");
@@ -77,7 +86,8 @@ final class Invocation {
     }
     context.owner().cancelTimer(timer);
     RequestBody sent =
-        new RequestBody(request.getHeader("content-type"), request.query(), body.toByteString());
+        new RequestBody(
+            request.getHeader("content-type"), request.query(), body.toByteString(), lease);
     CompletableFuture<ByteString> results =
         CompletableFuture.supplyAsync(() -> sent.rows(named.function()), Lane.THREADS)
             .thenCompose(this::call);
@@ -108,6 +118,7 @@ final class Invocation {
     Buffer part =
         BufferInternal.buffer(Unpooled.wrappedBuffer(rest.substring(0, size).toByteArray()));
     if (size == rest.size()) {
+      lease.close(); // First, so that a client that has its answer finds its room free.
       request.response().end(part).onComplete(written -> release());
     } else {
       request
@@ -135,7 +146,7 @@ final class Invocation {
   private void fail(Throwable failure) {
     if (!caller.hasLeft()) {
       release();
-      HttpError.of(failure).send(request);
+      HttpError.of(failure, caller).send(request);
     }
   }
 

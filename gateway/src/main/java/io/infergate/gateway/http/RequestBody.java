@@ -24,7 +24,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a POST holds: rows in JSON, or one image with its other arguments in the query. */
-record RequestBody(@Nullable String contentType, @Nullable String query, ByteString bytes) {
+record RequestBody(
+    @Nullable String contentType, @Nullable String query, ByteString bytes, Lease lease) {
   static final int MOST_ROWS = 100_000;
   private static final String SHAPE = "the body must be {\"rows\": [[argument, ...], ...]}";
 
@@ -62,6 +63,7 @@ record RequestBody(@Nullable String contentType, @Nullable String query, ByteStr
   }
 
   private Rows bareRow(SqlFunction function, Parameter bare) {
+    lease.addRow();
     Map<String, @Nullable Object> given = Arguments.fromTexts(function, queryArguments());
     if (given.containsKey(bare.name())) {
       throw bad("the body is the argument " + bare.name() + ", so the query cannot give it");
@@ -96,7 +98,7 @@ record RequestBody(@Nullable String contentType, @Nullable String query, ByteStr
     throw bad("the query is not UTF-8");
   }
 
-  private static Rows readDocument(SqlFunction function, JsonParser parser) throws IOException {
+  private Rows readDocument(SqlFunction function, JsonParser parser) throws IOException {
     if (!parser.isExpectedStartObjectToken()
         || !"rows".equals(parser.nextFieldName())
         || parser.nextToken() != JsonToken.START_ARRAY) {
@@ -107,6 +109,7 @@ record RequestBody(@Nullable String contentType, @Nullable String query, ByteStr
       if (rows.size() == MOST_ROWS) {
         throw HttpError.tooLarge("the body has more than " + MOST_ROWS + " rows");
       }
+      lease.addRow();
       @Nullable Object[] row = readRow(function, parser, rows.size() + 1);
       rows.add(row);
       if (row.length != rows.get(0).length) {

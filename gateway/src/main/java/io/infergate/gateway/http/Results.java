@@ -24,13 +24,13 @@ final class Results {
   private static final int PAGE_ROWS = 8192;
 
   private final Result result;
-  private final Budget.Lease lease;
+  private final Lease lease;
   private final ByteString.Output bytes = ByteString.newOutput();
   private final JsonGenerator json = JsonDocuments.generator(bytes);
   private long leased;
   private long arraysOpened;
 
-  Results(Result result, Budget.Lease lease) {
+  Results(Result result, Lease lease) {
     this.result = result;
     this.lease = lease;
   }

@@ -9,11 +9,14 @@ import io.infergate.gateway.config.ConfigException;
 import io.infergate.gateway.function.Catalogue;
 import io.infergate.gateway.function.SqlFunction;
 import io.infergate.gateway.grpc.GrpcCall;
+import io.infergate.gateway.grpc.GrpcReplies;
 import io.infergate.gateway.grpc.GrpcStatus;
-import io.infergate.gateway.grpc.MessageMemory;
 import io.infergate.gateway.http.HttpError;
+import io.infergate.gateway.limit.MessageMemory;
 import io.infergate.gateway.server.Access;
+import io.infergate.gateway.server.Metrics;
 import io.infergate.gateway.server.Transport;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
@@ -42,6 +45,7 @@ public final class MapServer implements AutoCloseable {
   private final Config config;
   private final Mapping mapping;
   private final CallPath callPath;
+  private final Metrics metrics;
   private final MessageCounts counts;
   private final SocketFolder folder;
   // Numaflow opens one connection.
@@ -50,7 +54,7 @@ public final class MapServer implements AutoCloseable {
   private final Set<MapStream> streams = ConcurrentHashMap.newKeySet();
   private final CountDownLatch closed = new CountDownLatch(1);
   private @Nullable HttpServer listener;
-  private @Nullable HttpServer metrics;
+  private @Nullable HttpServer scrapes;
   private volatile boolean ready;
   private volatile boolean stopping;
 
@@ -58,7 +62,9 @@ public final class MapServer implements AutoCloseable {
     this.config = config;
     this.mapping = mapping;
     this.callPath = callPath;
-    this.counts = new MessageCounts(mapping.form().name(), vertex);
+    this.metrics = new Metrics(vertex.labels());
+    this.counts = new MessageCounts(mapping.form().name(), metrics.registry());
+    callPath.observe(metrics);
     this.folder = new SocketFolder(config.numaflow().dir(), mapping.mode());
   }
 
@@ -90,7 +96,12 @@ public final class MapServer implements AutoCloseable {
 
   /** The port of {@code /metrics}, which the system chose if the configured one is 0. */
   public OptionalInt metricsPort() {
-    return metrics == null ? OptionalInt.empty() : OptionalInt.of(metrics.actualPort());
+    return scrapes == null ? OptionalInt.empty() : OptionalInt.of(scrapes.actualPort());
+  }
+
+  /** What {@code /metrics} shows, to which more may be added. */
+  public MeterRegistry meters() {
+    return metrics.registry();
   }
 
   /** Blocks until the server is closed. */
@@ -109,7 +120,10 @@ public final class MapServer implements AutoCloseable {
     try {
       if (listener != null) {
         folder.clear();
-        listener.shutdown(Transport.GRACE_SECONDS, TimeUnit.SECONDS).otherwiseEmpty().await();
+        listener
+            .shutdown(config.shutdown().graceSeconds(), TimeUnit.SECONDS)
+            .otherwiseEmpty()
+            .await();
       }
     } finally {
       vertx.close().await();
@@ -124,8 +138,8 @@ public final class MapServer implements AutoCloseable {
       InetSocketAddress address =
           new InetSocketAddress(
               new Access(config).address(), config.numaflow().metricsPort().get());
-      metrics = listen(SocketAddress.inetSocketAddress(address), this::scrape);
-      LOG.info("metrics on {}:{}", config.host(), metrics.actualPort());
+      scrapes = listen(SocketAddress.inetSocketAddress(address), this::scrape);
+      LOG.info("metrics on {}:{}", config.host(), scrapes.actualPort());
     }
   }
 
@@ -143,22 +157,21 @@ public final class MapServer implements AutoCloseable {
   }
 
   private void route(HttpServerRequest request) {
-    // A lower limit is applied to the value, where it can be answered without ending the stream.
-    int mostMebibytes = Math.max(Wire.MOST_MEBIBYTES, config.limits().messageMib());
-    GrpcCall call = new GrpcCall(request, memory, mostMebibytes);
     switch (String.valueOf(request.path())) {
-      case SERVICE + "MapFn" -> map(call);
-      case SERVICE + "IsReady" -> {
-        // A ReadyResponse is encoded as a BoolValue is.
-        var unused =
-            call.write(BoolValue.of(ready && !stopping))
-                .whenComplete((done, failure) -> call.end(failure));
-      }
-      default -> call.end(GrpcStatus.UNIMPLEMENTED, "this socket serves map.v1.Map only");
+      case SERVICE + "MapFn" -> map(request);
+      // A ReadyResponse is encoded as a BoolValue is.
+      case SERVICE + "IsReady" ->
+          GrpcReplies.answer(request.response(), BoolValue.of(ready && !stopping));
+      default ->
+          GrpcReplies.end(
+              request.response(), GrpcStatus.UNIMPLEMENTED, "this socket serves map.v1.Map only");
     }
   }
 
-  private void map(GrpcCall call) {
+  private void map(HttpServerRequest request) {
+    // A lower limit is applied to the value, where it can be answered without ending the stream.
+    int mostMebibytes = Math.max(Wire.MOST_MEBIBYTES, config.limits().messageMib());
+    GrpcCall call = new GrpcCall(request, memory, mostMebibytes);
     MapStream stream = new MapStream(call, mapping, callPath, counts);
     streams.add(stream);
     var unused = call.ended().thenRun(() -> streams.remove(stream));
@@ -173,10 +186,7 @@ public final class MapServer implements AutoCloseable {
     if (refusal != null) {
       refusal.send(request);
     } else if ("/metrics".equals(request.path())) {
-      request
-          .response()
-          .putHeader("content-type", "text/plain; version=0.0.4")
-          .end(counts.scrape());
+      metrics.send(request);
     } else {
       new HttpError(404, "not_found", "this port serves /metrics only").send(request);
     }

@@ -18,8 +18,6 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.ArrowBuf;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One MapFn stream: a handshake, then a window of messages at work.
@@ -28,7 +26,6 @@ import org.slf4j.LoggerFactory;
  * last response, and nothing is read while the window is full, which is what pushes back.
  */
 final class MapStream {
-  private static final Logger LOG = LoggerFactory.getLogger(MapStream.class);
   private static final int MOST_MESSAGES = 1024;
 
   /** Each holds an open stream and, outside stream mode, its rows so far. */
@@ -163,7 +160,6 @@ final class MapStream {
   private @Nullable Void fail(Throwable failure) {
     if (!hasEnded()) {
       ended = true;
-      LOG.warn("ending a stream: {}", UdfException.from(failure, Fault.INTERNAL).getMessage());
       wire.end(failure);
     }
     return null;

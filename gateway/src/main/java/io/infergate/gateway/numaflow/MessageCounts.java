@@ -1,8 +1,7 @@
 package io.infergate.gateway.numaflow;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
@@ -22,13 +21,10 @@ final class MessageCounts {
     ERROR
   }
 
-  private final PrometheusMeterRegistry registry =
-      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Map<Outcome, Timer> timers = new EnumMap<>(Outcome.class);
   private final AtomicLong errors = new AtomicLong();
 
-  MessageCounts(String function, Vertex vertex) {
-    vertex.labels().forEach((name, value) -> registry.config().commonTags(name, value));
+  MessageCounts(String function, MeterRegistry registry) {
     for (Outcome outcome : Outcome.values()) {
       timers.put(
           outcome,
@@ -46,9 +42,5 @@ final class MessageCounts {
     if (Long.bitCount(count) == 1) {
       LOG.warn("messages tagged error so far: {}", count);
     }
-  }
-
-  String scrape() {
-    return registry.scrape();
   }
 }

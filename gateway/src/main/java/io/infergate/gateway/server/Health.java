@@ -18,6 +18,7 @@ final class Health {
   private final Engine engine;
   private final int stuckSeconds;
   private volatile Optional<String> obstacle = Optional.of("the models are loading");
+  private volatile boolean stopping;
 
   Health(Vertx vertx, Engine engine, int stuckSeconds) {
     this.vertx = vertx;
@@ -39,7 +40,11 @@ final class Health {
   }
 
   Optional<String> whyNotReady() {
-    return whyNotLive().or(() -> obstacle);
+    return stopping ? Optional.of("shutting down") : whyNotLive().or(() -> obstacle);
+  }
+
+  void announceShutdown() {
+    stopping = true;
   }
 
   private void watch(CompletableFuture<Void> loading, long retryMillis) {

@@ -4,12 +4,13 @@ import com.google.protobuf.Int32Value;
 import io.infergate.gateway.config.Config;
 import io.infergate.gateway.flight.FlightService;
 import io.infergate.gateway.grpc.GrpcCall;
+import io.infergate.gateway.grpc.GrpcReplies;
 import io.infergate.gateway.grpc.GrpcStatus;
-import io.infergate.gateway.grpc.MessageMemory;
 import io.infergate.gateway.http.HttpApi;
 import io.infergate.gateway.http.HttpError;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import java.util.Optional;
 
@@ -18,7 +19,7 @@ record Routes(
     Config config,
     FlightService flight,
     HttpApi http,
-    MessageMemory memory,
+    Connections connections,
     Admission admission,
     Health health,
     Metrics metrics)
@@ -29,45 +30,57 @@ record Routes(
 
   @Override
   public void handle(HttpServerRequest request) {
+    Optional<String> crowding = connections.refusal(request.connection());
     if (request.version() == HttpVersion.HTTP_2 && GrpcCall.isGrpc(request)) {
-      grpc(request);
-      return;
+      grpc(request, crowding);
+    } else {
+      plain(request, crowding);
     }
-    switch (String.valueOf(request.path())) {
-      case "/health/live" -> report(request, health.whyNotLive(), "live");
-      case "/health/ready" -> report(request, health.whyNotReady(), "ready");
-      case "/metrics" -> guarded(request, () -> reply(request, 200, metrics.scrape().strip()));
-      default -> guarded(request, () -> http.handle(request));
+    if (crowding.isPresent()) {
+      request.connection().shutdown();
     }
   }
 
-  private void grpc(HttpServerRequest request) {
-    GrpcCall call = new GrpcCall(request, memory, config.limits().messageMib());
+  private void plain(HttpServerRequest request, Optional<String> crowding) {
+    Optional<HttpError> refusal = new Access(config).refusal(request);
+    String path = request.path();
+    if ("/health/live".equals(path)) {
+      report(request, health.whyNotLive(), "live");
+    } else if ("/health/ready".equals(path)) {
+      report(request, health.whyNotReady(), "ready");
+    } else if (refusal.isPresent()) {
+      refusal.get().send(request);
+    } else if ("/metrics".equals(path)) {
+      metrics.send(request);
+    } else if (crowding.isPresent()) {
+      new HttpError(503, "overload", crowding.get()).send(request);
+    } else {
+      http.handle(request);
+    }
+  }
+
+  private void grpc(HttpServerRequest request, Optional<String> crowding) {
+    HttpServerResponse response = request.response();
     Optional<HttpError> refusal = new Access(config).refusal(request);
     if (HEALTH_CHECK.equals(request.path())) {
       // A HealthCheckResponse is encoded as an Int32Value is.
-      Int32Value status = Int32Value.of(health.whyNotReady().isEmpty() ? SERVING : NOT_SERVING);
-      var unused = call.write(status).whenComplete((done, failure) -> call.end(failure));
+      GrpcReplies.answer(
+          response, Int32Value.of(health.whyNotReady().isEmpty() ? SERVING : NOT_SERVING));
     } else if (refusal.isPresent()) {
-      call.end(GrpcStatus.UNAUTHENTICATED, String.valueOf(refusal.get().getMessage()));
-    } else if (admission.admit(call)) {
-      flight.handle(request.path(), call);
+      GrpcReplies.end(
+          response, GrpcStatus.UNAUTHENTICATED, String.valueOf(refusal.get().getMessage()));
+    } else if (crowding.isPresent()) {
+      GrpcReplies.end(response, GrpcStatus.UNAVAILABLE, crowding.get());
+    } else {
+      admission.admit(request).ifPresent(call -> flight.handle(request.path(), call));
     }
   }
 
-  private void guarded(HttpServerRequest request, Runnable answer) {
-    new Access(config).refusal(request).ifPresentOrElse(refusal -> refusal.send(request), answer);
-  }
-
   private static void report(HttpServerRequest request, Optional<String> obstacle, String fine) {
-    reply(request, obstacle.isEmpty() ? 200 : 503, obstacle.orElse(fine));
-  }
-
-  private static void reply(HttpServerRequest request, int status, String text) {
     request
         .response()
-        .setStatusCode(status)
+        .setStatusCode(obstacle.isEmpty() ? 200 : 503)
         .putHeader("content-type", "text/plain; charset=utf-8")
-        .end(text + "\n");
+        .end(obstacle.orElse(fine) + "\n");
   }
 }

@@ -1,27 +1,32 @@
 package io.infergate.gateway.server;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.infergate.gateway.call.CallPath;
 import io.infergate.gateway.config.Config;
 import io.infergate.gateway.config.ConfigException;
 import io.infergate.gateway.flight.FlightService;
 import io.infergate.gateway.function.Catalogue;
-import io.infergate.gateway.grpc.MessageMemory;
 import io.infergate.gateway.http.HttpApi;
+import io.infergate.gateway.limit.Budget;
+import io.infergate.gateway.limit.MessageMemory;
+import io.infergate.gateway.limit.OpenCalls;
+import io.infergate.gateway.limit.RowsAtWork;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.net.SocketAddress;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,44 +37,35 @@ public final class Server implements AutoCloseable {
   private final int eventLoops = Runtime.getRuntime().availableProcessors();
   private final Vertx vertx = Transport.vertx(eventLoops);
   private final Config config;
-  private final MessageMemory memory;
-  private final Metrics metrics = new Metrics();
-  private final AtomicInteger connections = new AtomicInteger();
+  private final Budget budget;
+  private final Connections connections;
+  private final Health health;
+  private final Metrics metrics = new Metrics(Map.of());
   private final List<HttpServer> listeners = new CopyOnWriteArrayList<>();
   private final CountDownLatch closed = new CountDownLatch(1);
 
-  private Server(Config config) {
+  private Server(Config config, Engine engine) {
     this.config = config;
-    this.memory = new MessageMemory((long) config.limits().inFlightMib() << 20);
+    this.budget = Budget.of(config.limits());
+    this.connections = new Connections(config.limits().connections());
+    this.health = new Health(vertx, engine, config.limits().stuckSeconds());
   }
 
   /** Returns once the port is open. It is ready when the engine is. */
   public static Server start(Config config, Catalogue catalogue, CallPath callPath, Engine engine) {
     InetAddress address = new Access(config).address();
     CompletableFuture<Void> loading = engine.preload().get();
-    Server server = new Server(config);
-    Health health = new Health(server.vertx, engine, config.limits().stuckSeconds());
-    FlightService flight = new FlightService(catalogue, callPath, server.memory.allocator());
-    Admission admission = new Admission(config.limits(), server.memory);
-    server.vertx.setPeriodic(1000, timer -> admission.endStalledCalls());
-    callPath.observe(server.metrics);
-    MeterRegistry meters = server.metrics.registry();
-    meters.gauge("infergate.flight.calls", admission, Admission::callsInProgress);
-    meters.gauge("infergate.flight.memory.bytes", server, Server::arrowBytes);
-    meters.gauge("infergate.connections", server.connections);
-    HttpApi http = new HttpApi(catalogue, callPath, config.limits().messageMib());
+    Server server = new Server(config, engine);
+    server.measure(callPath);
     try {
-      server.listen(
-          address,
-          config.port(),
-          new Routes(config, flight, http, server.memory, admission, health, server.metrics));
+      server.listen(address, config.port(), server.routes(catalogue, callPath));
     } catch (CompletionException e) {
       server.close();
       throw new ConfigException(
           "cannot listen on %s:%d: %s".formatted(config.host(), config.port(), e.getCause()), e);
     }
     LOG.info("listening on {}:{}", config.host(), server.port());
-    health.watch(loading);
+    server.health.watch(loading);
     return server;
   }
 
@@ -80,7 +76,7 @@ public final class Server implements AutoCloseable {
 
   /** The Arrow memory that calls hold at this moment. */
   public long arrowBytes() {
-    return memory.allocator().getAllocatedMemory();
+    return budget.memory().allocator().getAllocatedMemory();
   }
 
   /** What {@code /metrics} shows, to which more may be added. */
@@ -93,26 +89,59 @@ public final class Server implements AutoCloseable {
     closed.await();
   }
 
-  /** Stops accepting calls, and gives those in flight a grace period to finish. */
+  /**
+   * Stops being ready, serves on while load balancers take note, then refuses new calls and gives
+   * those in flight the rest of the grace period. The health checks answer until the end.
+   */
   @Override
   public synchronized void close() {
-    if (closed.getCount() > 0) {
-      listeners.stream()
-          .map(
-              listener ->
-                  listener.shutdown(Transport.GRACE_SECONDS, TimeUnit.SECONDS).otherwiseEmpty())
-          .toList()
-          .forEach(stopped -> stopped.await());
-      vertx.close().await();
-      closed.countDown();
+    if (closed.getCount() == 0) {
+      return;
     }
+    Config.Shutdown shutdown = config.shutdown();
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(shutdown.graceSeconds());
+    LongSupplier millisLeft =
+        () -> Math.max(1, TimeUnit.NANOSECONDS.toMillis(deadline - System.nanoTime()));
+    health.announceShutdown();
+    Uninterruptibles.sleepUninterruptibly(
+        Duration.ofSeconds(listeners.isEmpty() ? 0 : shutdown.noticeSeconds()));
+
+    connections.dismiss(Duration.ofMillis(millisLeft.getAsLong()));
+    budget
+        .calls()
+        .drain()
+        .completeOnTimeout(null, millisLeft.getAsLong(), TimeUnit.MILLISECONDS)
+        .join();
+    // The last answers may still be on their way out.
+    listeners.stream()
+        .map(
+            listener ->
+                listener.shutdown(millisLeft.getAsLong(), TimeUnit.MILLISECONDS).otherwiseEmpty())
+        .toList()
+        .forEach(stopped -> stopped.await());
+    vertx.close().await();
+    closed.countDown();
   }
 
-  private void count(HttpConnection connection) {
-    connection.closeHandler(closing -> connections.decrementAndGet());
-    if (connections.incrementAndGet() > config.limits().connections()) {
-      connection.close();
-    }
+  private void measure(CallPath callPath) {
+    callPath.observe(metrics);
+    meters().gauge("infergate.calls", budget.calls(), OpenCalls::count);
+    meters().gauge("infergate.in.flight.bytes", budget.memory(), MessageMemory::takenBytes);
+    meters().gauge("infergate.in.flight.rows", budget.rows(), RowsAtWork::count);
+    meters().gauge("infergate.connections", connections, Connections::count);
+  }
+
+  private Routes routes(Catalogue catalogue, CallPath callPath) {
+    Admission admission = new Admission(config.limits(), budget);
+    vertx.setPeriodic(1000, timer -> admission.endStalledCalls());
+    return new Routes(
+        config,
+        new FlightService(catalogue, callPath, budget),
+        new HttpApi(catalogue, callPath, budget, config.limits().messageMib()),
+        connections,
+        admission,
+        health,
+        metrics);
   }
 
   private void listen(InetAddress address, int port, Routes routes) {
@@ -124,7 +153,7 @@ public final class Server implements AutoCloseable {
         .deployVerticle(
             () ->
                 context ->
-                    Transport.httpServer(vertx, Transport.secured(config.tls()), this::count)
+                    Transport.httpServer(vertx, Transport.secured(config.tls()), connections::add)
                         .requestHandler(routes)
                         .listen(socket)
                         .onSuccess(listeners::add),

@@ -3,6 +3,7 @@ package io.infergate.gateway.server;
 import io.infergate.gateway.config.Config;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
+import io.netty.channel.socket.nio.NioChannelOption;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.vertx.core.Handler;
@@ -15,16 +16,25 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.impl.ConnectionBase;
+import java.net.SocketOption;
+import java.util.Map;
+import jdk.net.ExtendedSocketOptions;
 
 /** Vert.x as every listener of the gateway sets it up. */
 public final class Transport {
-  /** How long calls in flight get to finish at shutdown. Kubernetes kills after 30. */
-  public static final int GRACE_SECONDS = 25;
-
   private static final int STREAM_WINDOW_BYTES = 1 << 20;
   private static final int FRAME_BYTES = 1 << 16;
   private static final int READ_BYTES = 1 << 19;
   private static final int MOST_STREAMS = 1024;
+  // The system's own keep-alive would let a vanished client hold its calls for two hours.
+  private static final Map<SocketOption<Integer>, Integer> KEEP_ALIVE =
+      Map.of(
+          ExtendedSocketOptions.TCP_KEEPIDLE,
+          60,
+          ExtendedSocketOptions.TCP_KEEPINTERVAL,
+          10,
+          ExtendedSocketOptions.TCP_KEEPCOUNT,
+          6);
 
   private Transport() {}
 
@@ -60,7 +70,11 @@ public final class Transport {
         .createHttpServer(options)
         .connectionHandler(
             connection -> {
-              readInBulk(connection);
+              Channel channel = channel(connection);
+              readInBulk(channel);
+              KEEP_ALIVE.forEach(
+                  (option, value) ->
+                      channel.config().setOption(NioChannelOption.of(option), value));
               opened.handle(connection);
             });
   }
@@ -79,9 +93,12 @@ public final class Transport {
                 .setKeyPath(tls.key().orElseThrow().toString()));
   }
 
+  static Channel channel(HttpConnection connection) {
+    return ((ConnectionBase) connection).channel();
+  }
+
   /** Vert.x has no options for Netty's small reads, nor for its copying them into one buffer. */
-  private static void readInBulk(HttpConnection connection) {
-    Channel channel = ((ConnectionBase) connection).channel();
+  private static void readInBulk(Channel channel) {
     channel
         .config()
         .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 16_384, READ_BYTES));

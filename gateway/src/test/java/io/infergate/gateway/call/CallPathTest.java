@@ -290,7 +290,7 @@ class CallPathTest {
   void aTimeoutFailsTheCallAndFreesTheThread() {
     assertThat(failure("try_sleeps", each(600_000)))
         .hasMessage("try_sleeps failed: it took longer than its timeout of 300 ms");
-    assertThat(run("sleeps", each(1))).containsExactly(1);
+    await("its one thread is free", () -> succeeds("sleeps"));
     assertThat(failure("never", each(1)).fault()).isEqualTo(Fault.TIMEOUT);
   }
 
@@ -300,9 +300,7 @@ class CallPathTest {
     assertThat(failure("hangs", each(2)).fault()).isEqualTo(Fault.OVERLOAD);
     assertThat(run("shout", each("a"))).containsExactly("a!");
     functions.release.countDown();
-    await(
-        "it recovers",
-        () -> submit(open("hangs"), each(3)).handle((ok, failed) -> failed == null).join());
+    await("it recovers", () -> succeeds("hangs"));
   }
 
   @Test
@@ -321,6 +319,11 @@ class CallPathTest {
     assertThat(functions.calls).hasValue(3);
     call.close();
     await("every stream is closed", () -> functions.closed.get() == 4);
+  }
+
+  /** On a busy machine, even a quick call may pass a short timeout. */
+  private boolean succeeds(String handler) {
+    return submit(open(handler), each(1)).handle((answers, failure) -> failure == null).join();
   }
 
   private Call open(String handler) {

@@ -28,7 +28,8 @@ class BackPressureTest {
         CompletableFuture.supplyAsync(
             () -> server.exchange(DATABEND, "gated", batches), work -> new Thread(work).start());
 
-    assertThat(settled(functions.calls::get)).isBetween(2L, 17L);
+    await("several rows are at work", () -> functions.calls.get() >= 2);
+    assertThat(settled(functions.calls::get)).isLessThanOrEqualTo(17);
     assertThat(server.server.arrowBytes()).isLessThan(20 << 20);
     assertThat(server.call("add", each(1))).containsExactly(2);
     functions.gate.complete(null);

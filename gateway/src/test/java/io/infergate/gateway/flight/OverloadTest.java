@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.infergate.gateway.binding.CatalogueBuilder;
+import io.infergate.gateway.limit.RowsAtWork;
 import io.infergate.gateway.testing.TestServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -61,6 +63,24 @@ class OverloadTest {
       assertThat(functions.calls).hasValue(1);
       functions.gate.complete(null);
       assertThat(answer.join().columns().get(0)).containsExactly(3 * MIB, 3 * MIB);
+    }
+  }
+
+  @Test
+  void shortRowsAreBoundedByTheirNumberAndNoExchangeStarves() {
+    try (TestServer server = server("limits.rows", "100000", "limits.calls", "9")) {
+      var rows = Collections.nCopies(60_000, List.<Object>of(new byte[1]));
+      List<CompletableFuture<List<Object>>> answers = new ArrayList<>();
+      for (int atWork : new int[] {60_000, 100_000, 100_000 + RowsAtWork.ASSURED}) {
+        answers.add(
+            CompletableFuture.supplyAsync(
+                () -> server.call("gated", rows), work -> new Thread(work).start()));
+        await(atWork + " rows are at work", () -> functions.calls.get() == atWork);
+        assertThat(server.gauge("infergate.in.flight.rows")).isEqualTo(atWork);
+      }
+      functions.gate.complete(null);
+      assertThat(answers)
+          .allSatisfy(answer -> assertThat(answer.join()).hasSize(60_000).containsOnly(1));
     }
   }
 

@@ -117,11 +117,11 @@ class HttpApiTest {
 
   @Test
   void callsInProgressShareABudget() {
-    restart(Map.of("limits.message_mib", "1"));
+    restart(Map.of("limits.message_mib", "1", "limits.in_flight_mib", "2"));
     String body = "{'rows': [['a']]}" + " ".repeat(900_000);
     var first = List.of(start("gated", body), start("gated", body));
     await("both are at work", () -> functions.held.size() == 2);
-    assertThat(post("gated", body)).startsWith("503").contains("limits.message_mib");
+    assertThat(post("gated", body)).startsWith("503").contains("limits.in_flight_mib");
     functions.gate.complete(null);
     assertThat(first).allSatisfy(call -> assertThat(call.join().statusCode()).isEqualTo(200));
     assertThat(post("gated", body)).startsWith("200");

@@ -1,6 +1,7 @@
 package io.infergate.gateway.server;
 
 import static io.infergate.gateway.testing.Batches.row;
+import static io.infergate.gateway.testing.TestServer.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,10 +11,6 @@ import io.infergate.builtin.ArithmeticFunctions;
 import io.infergate.gateway.binding.CatalogueBuilder;
 import io.infergate.gateway.function.Catalogue;
 import io.infergate.gateway.testing.TestServer;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -97,13 +94,5 @@ class ServerTest {
     FlightCallHeaders headers = new FlightCallHeaders();
     headers.insert("authorization", "Bearer " + token);
     return new HeaderCallOption(headers);
-  }
-
-  private static String get(Server server, String path) throws Exception {
-    var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.port() + path));
-    var response =
-        HttpClient.newHttpClient()
-            .send(request.version(HttpClient.Version.HTTP_1_1).build(), BodyHandlers.ofString());
-    return response.statusCode() + " " + response.body().strip();
   }
 }

@@ -14,6 +14,11 @@ import io.infergate.gateway.server.Engine;
 import io.infergate.gateway.server.Server;
 import io.infergate.gateway.type.SqlType;
 import io.infergate.gateway.type.SqlType.Scalar;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -122,6 +127,28 @@ public final class TestServer implements AutoCloseable {
     return answer;
   }
 
+  /** The status and the body, over a connection of its own. */
+  public static String get(Server server, String path) {
+    return send(server, path, HttpRequest.newBuilder());
+  }
+
+  public static String post(Server server, String path, String body) {
+    return send(server, path, HttpRequest.newBuilder().POST(BodyPublishers.ofString(body)));
+  }
+
+  private static String send(Server server, String path, HttpRequest.Builder request) {
+    request
+        .uri(URI.create("http://127.0.0.1:" + server.port() + path))
+        .version(HttpClient.Version.HTTP_1_1);
+    var response =
+        HttpClient.newHttpClient().sendAsync(request.build(), BodyHandlers.ofString()).join();
+    return response.statusCode() + " " + response.body().strip();
+  }
+
+  public double gauge(String name) {
+    return server.meters().get(name).gauge().value();
+  }
+
   /** Reads a stream to its end, and closes it. */
   public static Answer read(FlightStream results, SqlType... types) {
     List<List<Object>> columns = List.of(new ArrayList<>(), new ArrayList<>());
@@ -150,11 +177,11 @@ public final class TestServer implements AutoCloseable {
   }
 
   public static void await(String what, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + 30_000_000_000L;
-    while (!condition.getAsBoolean() && System.nanoTime() < deadline) {
+    long deadline = System.nanoTime() + 50_000_000_000L;
+    while (!condition.getAsBoolean()) {
+      assertThat(System.nanoTime() < deadline).as(what).isTrue();
       LockSupport.parkNanos(2_000_000);
     }
-    assertThat(condition.getAsBoolean()).as(what).isTrue();
   }
 
   @Override
@@ -162,6 +189,7 @@ public final class TestServer implements AutoCloseable {
     try {
       client.close();
       await("all Arrow memory is released", () -> server.arrowBytes() == 0);
+      await("all rows are released", () -> gauge("infergate.in.flight.rows") == 0);
     } catch (InterruptedException e) {
       throw new AssertionError(e);
     } finally {

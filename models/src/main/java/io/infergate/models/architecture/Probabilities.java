@@ -58,7 +58,7 @@ public final class Probabilities implements Classification {
             .collect(Collectors.joining("', '"));
     return new UdfException(
         Fault.BAD_INPUT,
-        "the model has no label '%s'; its %s labels include '%s'"
-            .formatted(name, labels.size(), examples));
+        "the model has no such label; its %s labels include '%s'"
+            .formatted(labels.size(), examples));
   }
 }

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A key that is not in the cache has at most one {@link Job}, which later callers join. A job
  * stands in the queue of each of its callers, to be looked up on the {@link Shelf}, to be prepared
- * and to be run, and moves at the earliest of their turns. It is dropped there if they have all
- * left. Only a few batches are prepared ahead, which bounds the memory that a long queue takes.
+ * and to be run, and moves at the earliest of their turns. It is dropped once they have all left.
+ * Only a few batches are prepared ahead, which bounds the memory that a long queue takes.
  *
  * <p>A cache hit takes no lock. All else is guarded by the {@link Scheduler}'s monitor, so nobody
  * can join a job between the decision to drop it and its removal.
@@ -259,15 +259,17 @@ public final class Lane<I, O> {
   }
 
   private @Nullable Job<I, O> take(Turns<Job<I, O>> turns, Predicate<Job<I, O>> fits, Stage next) {
-    Job<I, O> job;
-    while ((job = turns.poll(fits)) != null) {
-      if (!job.isAbandoned()) {
-        move(job, next);
-        return job;
+    // All at once, since no limit counts their inputs any more.
+    for (Job<I, O> deserted : turns.removeDeserted()) {
+      if (deserted.isAbandoned()) {
+        fail(deserted, new UdfException(Fault.CANCELLED, "the caller left"));
       }
-      fail(job, new UdfException(Fault.CANCELLED, "the caller left"));
     }
-    return null;
+    Job<I, O> job = turns.poll(fits);
+    if (job != null) {
+      move(job, next);
+    }
+    return job;
   }
 
   private void prepare(Pipeline<I, O> loaded, Job<I, O> job) {

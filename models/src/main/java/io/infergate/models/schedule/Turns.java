@@ -2,9 +2,11 @@ package io.infergate.models.schedule;
 
 import io.infergate.api.Caller;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,14 @@ final class Turns<T> {
       }
     }
     return null;
+  }
+
+  /** Removes the queues of callers who have left, and gives the items that waited in them. */
+  List<T> removeDeserted() {
+    List<T> deserted = new ArrayList<>();
+    queues.entrySet().removeIf(turn -> turn.getKey().hasLeft() && deserted.addAll(turn.getValue()));
+    deserted.removeIf(stillWaits.negate());
+    return deserted;
   }
 
   void clear() {

@@ -105,6 +105,19 @@ class LaneTest {
   }
 
   @Test
+  void theWorkOfACallerWhoLeftDoesNotWaitItsTurnToBeDropped() throws Exception {
+    occupy();
+    var unused = submit(new Caller(), numbers(100));
+    awaitPrepared(1 + PREPARED_AHEAD);
+    var abandoned = submit(caller, numbers(200).subList(100, 200));
+    caller.leave();
+    pipeline.releaseOne();
+
+    assertFault(Fault.CANCELLED, abandoned.get(99)::get);
+    assertThat(lane.counts().waiting()).isEqualTo(100);
+  }
+
+  @Test
   void aBadRowFailsAloneAndIsNotRemembered() throws Exception {
     occupy();
     var results = submit(caller, List.of("junk", "wasp", "boom", "moth", "end"));

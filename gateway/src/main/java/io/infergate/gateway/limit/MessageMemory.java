@@ -1,4 +1,4 @@
-package io.infergate.gateway.grpc;
+package io.infergate.gateway.limit;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -10,10 +10,11 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.memory.rounding.SegmentRoundingPolicy;
 
 /**
- * The memory that all calls' incoming messages share. A call waits for room before it reads one.
+ * The memory that all calls' messages share. A gRPC call waits for room before it reads one. An
+ * HTTP call, whose size may not be known, takes room as it grows, or is refused.
  *
- * <p>That cannot deadlock: a message gets all of its room at once, and no call needs a later
- * message to let go of an earlier one.
+ * <p>That cannot deadlock: a message gets all of its room at once, no call needs a later message to
+ * let go of an earlier one, and what grows never waits.
  */
 public final class MessageMemory {
   /** Small messages pass the queue, so that a one-row call does not wait behind a large query. */
@@ -24,6 +25,7 @@ public final class MessageMemory {
   private final long mostBytes;
   private final BufferAllocator allocator;
   private final Queue<Waiter> waiting = new ArrayDeque<>();
+  private long heapBytes;
   private volatile boolean exhausted;
 
   public MessageMemory(long mostBytes) {
@@ -51,9 +53,8 @@ public final class MessageMemory {
   }
 
   /** A buffer for one message. To stop waiting, close it when it comes. */
-  synchronized CompletableFuture<ArrowBuf> allocate(long bytes) {
-    if (bytes <= SMALL_BYTES
-        && allocator.getAllocatedMemory() + bytes - mostBytes <= mostBytes / 8) {
+  public synchronized CompletableFuture<ArrowBuf> allocate(long bytes) {
+    if (bytes <= SMALL_BYTES && fitsWithReserve(bytes)) {
       return CompletableFuture.completedFuture(allocator.buffer(bytes));
     }
     Waiter waiter = new Waiter(bytes, new CompletableFuture<>());
@@ -61,6 +62,25 @@ public final class MessageMemory {
     exhausted = true;
     admit();
     return waiter.room();
+  }
+
+  /** Room on the heap for a call that holds some already. False if there is none. */
+  public synchronized boolean grow(long held, long more) {
+    boolean mayPass = held + more <= SMALL_BYTES;
+    boolean granted =
+        takenBytes() == held || (mayPass ? fitsWithReserve(more) : !exhausted && fits(more));
+    heapBytes += granted ? more : 0;
+    return granted;
+  }
+
+  /** Gives back what {@link #grow} has granted. */
+  public synchronized void release(long held) {
+    heapBytes -= held;
+    admit();
+  }
+
+  public synchronized long takenBytes() {
+    return allocator.getAllocatedMemory() + heapBytes;
   }
 
   private synchronized void admit() {
@@ -71,7 +91,13 @@ public final class MessageMemory {
     exhausted = !waiting.isEmpty();
   }
 
+  /** A message that is larger than the whole goes alone. */
   private boolean fits(long bytes) {
-    return allocator.getAllocatedMemory() + bytes <= mostBytes;
+    long taken = takenBytes();
+    return taken == 0 || taken + bytes <= mostBytes;
+  }
+
+  private boolean fitsWithReserve(long bytes) {
+    return takenBytes() + bytes - mostBytes <= mostBytes / 8;
   }
 }
