@@ -67,6 +67,10 @@ numaflow:
 # A folder of jars with your own functions, and their dependencies.
 functions:
 
+# Where the models run: `cpu`, `cuda` for all GPUs, or `cuda:N` for one. `auto` takes all GPUs if it can
+# use any, and else the CPU (docs/gpu.md).
+device: auto
+
 # `exact` agrees with transformers. `fast` trades a little accuracy for speed (docs/models.md).
 # A model may have a `precision` of its own.
 precision: exact

@@ -20,6 +20,7 @@ spec:
           env:
             - {name: INFERGATE_NUMAFLOW_FUNCTION, value: image_embedding}
             - {name: INFERGATE_NUMAFLOW_MODE, value: batch}
+            - {name: INFERGATE_DEVICE, value: cuda} # Fails to start without a GPU.
           resources:
             requests: {cpu: "4", memory: 8Gi}
             limits: {memory: 8Gi, nvidia.com/gpu: "1"}

@@ -103,6 +103,7 @@ public final class Gateway implements AutoCloseable {
 
   /** Starts listening, and loading the models marked {@code preload}. */
   public Server serve() {
+    models.announceDevice();
     Server server =
         Server.start(config, catalogue, callPath, new Engine(models::preload, models::oldestTask));
     ModelMeters.register(models, server.meters());
@@ -113,6 +114,7 @@ public final class Gateway implements AutoCloseable {
    * Serves {@code numaflow.function} to Numaflow. Returns once the models that it uses are warm.
    */
   public MapServer serveNumaflow() {
+    models.announceDevice();
     MapServer server =
         MapServer.start(
             config,
@@ -195,7 +197,8 @@ public final class Gateway implements AutoCloseable {
                     ? Optional.of(UserFiles.cache(builder.environment))
                     : Optional.empty())
             .map(folder -> new HostSettings.Disk(folder, (long) cache.diskMib() << 20));
-    return new HostSettings(specs, cache.entries(), disk.orElse(null), builder.environment);
+    return new HostSettings(
+        specs, cache.entries(), disk.orElse(null), builder.environment, config.device());
   }
 
   /**

@@ -12,7 +12,6 @@ import io.infergate.api.model.Reranker;
 import io.infergate.api.model.Tagger;
 import io.infergate.models.cache.DiskCache;
 import io.infergate.models.engine.Isolation;
-import io.infergate.models.graph.Target;
 import io.infergate.models.image.Painter;
 import io.infergate.models.schedule.Scheduler;
 import java.time.Duration;
@@ -21,37 +20,41 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The configured models, sharing this machine's cores. Making one is instant: no file is read and
- * no native library is loaded until a model is used.
+ * The configured models, sharing this machine's cores and GPUs. Making one is instant: no file is
+ * read and no native library but a GPU's driver is loaded until a model is used.
  */
 public final class ModelHost implements Models, AutoCloseable {
   private final HostSettings settings;
+  private final Hardware hardware;
   private final @Nullable DiskCache disk;
   // The JVM counts the cores that a container's CPU quota allows.
   private final Scheduler scheduler = new Scheduler(Runtime.getRuntime().availableProcessors());
   private final Map<String, HostedModel> models = new TreeMap<>();
 
   public ModelHost(HostSettings settings) {
-    this(settings, precision -> Processor.detect().target(precision));
+    this(settings, new DeviceChoice(settings.device()));
   }
 
-  ModelHost(HostSettings settings, Function<Precision, Target> targets) {
+  ModelHost(HostSettings settings, Hardware hardware) {
     Isolation.apply();
     this.settings = settings;
+    this.hardware = hardware;
     HostSettings.Disk where = settings.disk();
     this.disk = where == null ? null : new DiskCache(where.folder(), where.maxBytes());
     for (Map.Entry<String, ModelSpec> entry : settings.models().entrySet()) {
       ModelSpec spec = entry.getValue();
-      ModelLoader loader =
-          new ModelLoader(
-              entry.getKey(), spec, settings.environment(), () -> targets.apply(spec.precision()));
+      ModelLoader loader = new ModelLoader(entry.getKey(), spec, settings.environment(), hardware);
       models.put(
           entry.getKey(), new HostedModel(spec, loader, scheduler, settings.cacheEntries(), disk));
     }
+  }
+
+  /** Logs where the models will run, or fails if that is a GPU which is not there. */
+  public void announceDevice() {
+    hardware.announce();
   }
 
   /** Loads and warms the models marked for it. After a failure it may be called again. */

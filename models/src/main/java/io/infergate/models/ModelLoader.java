@@ -8,6 +8,8 @@ import io.infergate.models.architecture.Traced;
 import io.infergate.models.architecture.TracedSpec;
 import io.infergate.models.cache.Fingerprints;
 import io.infergate.models.checkpoint.Checkpoint;
+import io.infergate.models.engine.Gpu;
+import io.infergate.models.engine.Libtorch;
 import io.infergate.models.engine.Program;
 import io.infergate.models.engine.Row;
 import io.infergate.models.graph.Target;
@@ -39,16 +41,15 @@ final class ModelLoader implements AutoCloseable {
   private final String name;
   private final ModelSpec spec;
   private final Map<String, String> environment;
-  private final Supplier<Target> target;
+  private final Hardware hardware;
   private final Lazy<Checkpoint> checkpoint = new Lazy<>(this::open);
   private final Queue<Program> programs = new ConcurrentLinkedQueue<>();
 
-  ModelLoader(
-      String name, ModelSpec spec, Map<String, String> environment, Supplier<Target> target) {
+  ModelLoader(String name, ModelSpec spec, Map<String, String> environment, Hardware hardware) {
     this.name = name;
     this.spec = spec;
     this.environment = environment;
-    this.target = target;
+    this.hardware = hardware;
   }
 
   /** Something that the architecture knows, provided that it is fit for the task. */
@@ -70,13 +71,18 @@ final class ModelLoader implements AutoCloseable {
     return ask(
         part.task(),
         architecture -> {
+          Target target = hardware.target(spec.precision());
+          List<String> devices =
+              hardware.gpus().isEmpty()
+                  ? Program.ON_CPU
+                  : hardware.gpus().stream().map(Gpu::device).toList();
           Scale scale = spec.precision() == Precision.FAST ? Scale.REDUCED : Scale.FULL;
           Network<I, O> network = part.network().apply(architecture, scale);
           Path traced = network.traced();
           Program program =
               traced == null
-                  ? new Program(network.definition(), checkpoint.get().weights(), target.get())
-                  : Program.traced(network.definition(), traced);
+                  ? new Program(network.definition(), checkpoint.get().weights(), target, devices)
+                  : Program.traced(network.definition(), traced, devices);
           // What is exact needs no remark, unless more was asked for.
           LOG.atLevel(spec.precision() == Precision.FAST ? Level.INFO : Level.DEBUG)
               .log("Model '{}' computes {} in {}", name, part.name(), program.arithmetic());
@@ -94,13 +100,16 @@ final class ModelLoader implements AutoCloseable {
 
             @Override
             public List<float[]> run(List<Row> rows, int threads) {
-              return explained(() -> program.run(rows, threads));
+              return explained(() -> program.run(rows, 0, threads));
             }
           };
         });
   }
 
-  /** Stands for all that decides a result besides the input: code, arithmetic and checkpoint. */
+  /**
+   * Stands for all that decides a result besides the input: code, device, arithmetic and
+   * checkpoint.
+   */
   String identity(Fingerprints fingerprints) {
     return explained(
         () -> {
@@ -110,7 +119,9 @@ final class ModelLoader implements AutoCloseable {
                   List.of(
                       Runtime.version(),
                       System.getProperty("os.arch"),
-                      target.get(),
+                      Libtorch.installed().identity(),
+                      hardware.target(spec.precision()),
+                      hardware.gpus().stream().map(Gpu::model).distinct().sorted().toList(),
                       spec.precision(),
                       String.valueOf(spec.inputSize()),
                       DigestUtils.sha256Hex(String.valueOf(spec.traced()))));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.infergate.api.Embedding;
 import io.infergate.models.cache.DiskCache;
+import io.infergate.models.engine.Gpu;
 import io.infergate.models.graph.Target;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -64,9 +65,29 @@ class DiskShelfTest {
     assertThat(shelf(Part.IMAGES, Precision.EXACT, Target.AVX2).get("cat")).isNull();
   }
 
+  @Test
+  void aGpuFindsOnlyWhatItsModelComputedInItsArithmetic() {
+    assertThat(onGpu("cuda:0", "L4", Precision.EXACT).get("cat")).isNull();
+
+    onGpu("cuda:0", "L4", Precision.EXACT).put("cat", STORED);
+
+    assertThat(onGpu("cuda:1", "L4", Precision.EXACT).get("cat")).isEqualTo(STORED);
+    assertThat(onGpu("cuda:0", "T4", Precision.EXACT).get("cat")).isNull();
+    assertThat(onGpu("cuda:0", "L4", Precision.FAST).get("cat")).isNull();
+  }
+
   private DiskShelf<?, ?, Embedding> shelf(
       Part<?, ?, Embedding> part, Precision precision, Target target) {
+    return shelf(part, precision, any -> target);
+  }
+
+  private DiskShelf<?, ?, Embedding> onGpu(String device, String model, Precision precision) {
+    return shelf(Part.IMAGES, precision, new StandInGpus(List.of(new Gpu(device, model, 16))));
+  }
+
+  private DiskShelf<?, ?, Embedding> shelf(
+      Part<?, ?, Embedding> part, Precision precision, Hardware hardware) {
     ModelSpec spec = new ModelSpec(checkpoint.toString(), null, null, precision, false);
-    return new DiskShelf<>(disk, new ModelLoader("mine", spec, Map.of(), () -> target), part);
+    return new DiskShelf<>(disk, new ModelLoader("mine", spec, Map.of(), hardware), part);
   }
 }

@@ -80,7 +80,10 @@ class FastPrecisionTest {
   void neitherNeighboursNorThreadsChangeAnEmbedding() {
     try (ModelLoader loader =
         new ModelLoader(
-            "matcher", SETTINGS.models().get("matcher"), SETTINGS.environment(), () -> target)) {
+            "matcher",
+            SETTINGS.models().get("matcher"),
+            SETTINGS.environment(),
+            precision -> target)) {
       assertIndependent(loader.load(Part.IMAGES), PHOTOS.stream().map(Fixtures::photo).toList());
       assertIndependent(loader.load(Part.TEXTS), TEXTS);
     }

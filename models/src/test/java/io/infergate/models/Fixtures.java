@@ -90,11 +90,13 @@ public final class Fixtures {
         .start();
   }
 
-  /** Every exact target that this machine can run: oneDNN's are for x86 alone. */
+  /**
+   * Every exact target that this machine can run: oneDNN's are for x86 alone. CUDA's needs no GPU.
+   */
   public static List<Target> targets() {
     return Processor.detect() == Processor.OTHER
-        ? List.of(Target.PLAIN)
-        : List.of(Target.PLAIN, Target.AVX2, Target.AVX512);
+        ? List.of(Target.PLAIN, Target.CUDA)
+        : List.of(Target.PLAIN, Target.CUDA, Target.AVX2, Target.AVX512);
   }
 
   static Image image(Path file) {

@@ -75,11 +75,7 @@ final class ForwardPassTimer {
       throws Exception {
     ModelSpec spec = settings.models().get(model);
     Pipeline<I, ?> pipeline =
-        new ModelLoader(
-                model,
-                spec,
-                settings.environment(),
-                () -> Processor.detect().target(spec.precision()))
+        new ModelLoader(model, spec, settings.environment(), new DeviceChoice(settings.device()))
             .load(part);
     List<Row> rows = inputs.stream().map(input -> pipeline.prepare(input).row()).toList();
     List<Callable<Object>> batches = new ArrayList<>();

@@ -74,6 +74,14 @@ class OwnCheckpointsTest {
     assertLabelsAgree(open(CHECKPOINTS.resolve("vit"), target), EXPECTED.get("vit"), 0.05f);
   }
 
+  @Test
+  void theGpusFp16StaysClose() {
+    Target target = Target.CUDA_FP16;
+    assertClipAgrees(target, 0.01f);
+    assertLabelsAgree(open(CHECKPOINTS.resolve("vit"), target), EXPECTED.get("vit"), 0.01f);
+    assertLabelsAgree(open(CHECKPOINTS.resolve("resnet"), target), EXPECTED.get("resnet"), 0.01f);
+  }
+
   @ParameterizedTest
   @MethodSource(TARGETS)
   void vitInShardsOfBf16(Target target) {

@@ -19,6 +19,7 @@ public record Config(
     Numaflow numaflow,
     Optional<Path> functions,
     Images images,
+    String device,
     Precision precision,
     Cache cache,
     Map<String, Model> models,
@@ -28,6 +29,9 @@ public record Config(
 
   public Config {
     require(port >= 0 && port <= 65_535, "port must be from 0 to 65535");
+    require(
+        device.matches("auto|cpu|cuda(:(0|[1-9]\\d*))?"),
+        "device must be auto, cpu, cuda or cuda:N");
   }
 
   /** Who may call. */

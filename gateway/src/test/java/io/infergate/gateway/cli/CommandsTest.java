@@ -51,6 +51,16 @@ class CommandsTest {
   }
 
   @Test
+  void aMissingGpuStopsWhatWouldComputeAndNothingElse() throws IOException {
+    String gpu = "device: cuda:99";
+
+    assertFails(run(gpu, "serve", "--port", "0"), "device is cuda:99, but ");
+    assertFails(run(gpu, "numaflow", "plus_int"), "device is cuda:99, but ");
+    assertThat(run(gpu, "functions").status()).isZero();
+    assertFails(run("device: gpu", "functions"), "device must be auto, cpu, cuda or cuda:N");
+  }
+
+  @Test
   void aJarDoesNotSeeTheGatewaysLibraries() throws IOException {
     Sources.jar(
         folder,

@@ -34,6 +34,6 @@ public record Network<I, O>(
   static <I, O> Network<I, O> ofTexts(
       Function<I, Prepared<O>> preparation, BiFunction<Weights, Packing, Tensor> layers) {
     return new Network<>(
-        preparation, (weights, input) -> layers.apply(weights, new Packing(input)), BATCH_TEXTS);
+        preparation, (weights, input) -> layers.apply(weights, Packing.of(input)), BATCH_TEXTS);
   }
 }

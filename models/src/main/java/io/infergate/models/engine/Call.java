@@ -45,6 +45,10 @@ final class Call implements AutoCloseable {
     return own(IValue.from(tensors.create(floats, shape, DataType.FLOAT32)));
   }
 
+  IValue text(String text) {
+    return own(IValue.from(text));
+  }
+
   ByteBuffer allocate(long bytes) {
     Memory memory = new Memory(bytes);
     cleanups.push(memory::close);
@@ -65,10 +69,16 @@ final class Call implements AutoCloseable {
     try {
       return IValueUtils.runMethod(script.block(), method, arguments);
     } catch (EngineException e) {
-      // The last line gives the reason; the rest is a traceback through generated code.
-      String message = String.valueOf(e.getMessage()).strip();
-      throw new EngineException(message.substring(message.lastIndexOf('\n') + 1), e);
+      throw new EngineException(reason(String.valueOf(e.getMessage())), e);
     }
+  }
+
+  /** The one line after the traceback through generated code, and before CUDA's general advice. */
+  static String reason(String message) {
+    String text = message.strip();
+    int start = text.lastIndexOf("\nRuntimeError: ");
+    int lineStart = 1 + (start < 0 ? text.lastIndexOf('\n') : start);
+    return text.substring(lineStart).lines().findFirst().orElse("");
   }
 
   NDArray tensor(IValue value) {

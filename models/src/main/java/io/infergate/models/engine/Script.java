@@ -26,21 +26,23 @@ final class Script implements AutoCloseable {
   private static final String PICKLED_EMPTY_TUPLE = "\200\2).";
   private static final String PICKLED_INSTANCE = "\200\2c__torch__\nM\n)\201}(ub.";
 
-  private final Model model = Torch.start().newModel("script", Torch.DEVICE);
+  private final Model model;
 
   /** The methods are indented by two spaces, and call their class {@code __torch__.M}. */
   Script(String methods) {
+    model = Torch.start().newModel("script", Torch.DEVICE);
     try {
-      model.load(new ByteArrayInputStream(archive(CLASS + methods)), null);
+      model.load(new ByteArrayInputStream(archive(methods)), null);
     } catch (IOException | MalformedModelException e) {
       throw new IllegalStateException("libtorch refused a generated program", e);
     }
   }
 
-  /** An archive that {@code torch.jit.save} wrote. */
-  Script(Path file) {
+  /** An archive that {@code torch.jit.save} wrote, with its tensors put on this device. */
+  Script(Path file, String device) {
+    model = Torch.start().newModel("script", Torch.device(device));
     try (InputStream archive = Files.newInputStream(file)) {
-      model.load(archive, null);
+      model.load(archive, Map.of("mapLocation", "true"));
     } catch (IOException | MalformedModelException | RuntimeException e) {
       model.close();
       String reason = String.valueOf(e.getMessage()).strip().lines().findFirst().orElse("");
@@ -57,13 +59,17 @@ final class Script implements AutoCloseable {
     model.close();
   }
 
-  private static byte[] archive(String source) throws IOException {
+  static byte[] archive(String methods) throws IOException {
     Map<String, String> entries =
         Map.of(
-            "m/version", "10\n",
-            "m/constants.pkl", PICKLED_EMPTY_TUPLE,
-            "m/data.pkl", PICKLED_INSTANCE,
-            "m/code/__torch__.py", source);
+            "m/version",
+            "10\n",
+            "m/constants.pkl",
+            PICKLED_EMPTY_TUPLE,
+            "m/data.pkl",
+            PICKLED_INSTANCE,
+            "m/code/__torch__.py",
+            CLASS + methods);
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
       for (Map.Entry<String, String> entry : entries.entrySet()) {

@@ -6,6 +6,8 @@ import ai.djl.pytorch.jni.JniUtils;
 import ai.djl.util.Utils;
 import io.infergate.api.Fault;
 import io.infergate.api.UdfException;
+import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** libtorch as a whole: starting it, and its settings for each thread. */
@@ -30,11 +32,28 @@ final class Torch {
             Fault.MODEL_UNAVAILABLE,
             "the environment variable DJL_OFFLINE would let DJL use the network; unset it");
       }
-      Allocator.tune();
-      engine = Engine.getEngine("PyTorch");
+      engine = load(Libtorch.installed());
       Runtime.getRuntime().addShutdownHook(new Thread(Libc::skipDestructorsAtExit));
     }
     return engine;
+  }
+
+  /** DJL's form of a name such as {@code cuda:0}. */
+  static Device device(String name) {
+    return Device.fromName(name.replace("cuda:", "gpu"));
+  }
+
+  private static Engine load(Libtorch libtorch) {
+    libtorch.check();
+    // This picks DJL's bridge, which serves every build since programs move their own tensors.
+    // Its CUDA flavour would not load without a driver, and its own guess is one that it lacks.
+    System.getProperties().putIfAbsent("PYTORCH_FLAVOR", "cpu");
+    Optional<Path> cuda = libtorch.folder().filter(folder -> libtorch.hasCuda());
+    Allocator.tune();
+    cuda.ifPresent(CudaSetup::beforeLoading);
+    Engine loaded = Engine.getEngine("PyTorch");
+    cuda.ifPresent(CudaSetup::afterLoading);
+    return loaded;
   }
 
   /** Sets how many cores the operators that this thread calls may use. */

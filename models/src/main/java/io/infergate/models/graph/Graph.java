@@ -71,6 +71,10 @@ public final class Graph {
     return (input.length() > 1 ? target : Target.PLAIN).kernels();
   }
 
+  Target target() {
+    return target;
+  }
+
   void note(NumberType used) {
     arithmetic.add(used);
   }

@@ -5,6 +5,7 @@ import java.util.Locale;
 /** A type of tensor elements, with TorchScript's code for it. */
 public enum NumberType {
   INT8(1),
+  FP16(5),
   BF16(15),
   FP32(6);
 

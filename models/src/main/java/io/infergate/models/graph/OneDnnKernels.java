@@ -9,8 +9,6 @@ class OneDnnKernels implements Kernels {
   private static final Kernels PLAIN = new PlainKernels();
   private static final String NO_SCALARS = "annotate(List[Optional[number]], [])";
   private static final int TYPICAL_TOKENS = 1024;
-  // A layer this narrow costs little, and gives final results such as boxes, which need fp32.
-  private static final int FEW_OUTPUTS = 128;
   // With fewer channels, Winograd's transforms cost more than the products they save.
   private static final int WINOGRAD_CHANNELS = 128;
   // The first matrix times the transpose of the second.
@@ -25,7 +23,7 @@ class OneDnnKernels implements Kernels {
 
   @Override
   public Tensor linear(Linear layer, Tensor input, Activation activation) {
-    if (type != NumberType.FP32 && layer.outputs() < FEW_OUTPUTS) {
+    if (type != NumberType.FP32 && layer.outputs() < PlainKernels.FEW_OUTPUTS) {
       return PLAIN.linear(layer, input, activation);
     }
     return input

@@ -7,17 +7,26 @@ import java.util.function.Consumer;
  * Texts of any lengths, laid end to end as one sequence. Every layer but attention treats tokens
  * one by one, so nothing is padded, and no text can affect another.
  */
-public final class Packing {
+public sealed class Packing permits PaddedTexts {
+  static final Attention.Mixer CAUSAL =
+      (queries, keys, values) ->
+          queries.apply(
+              "torch.scaled_dot_product_attention(%s, %s, %s, None, 0., True)", keys, values);
+
   // Up to here, the calls of a target's own attention cost more than its products save.
   private static final int SHORT_TOKENS = 96;
 
   private final Tensor input;
   private final Tensor starts;
 
-  /** The input is [tokens, 3]: each token's id, its segment, and its position in its text. */
-  public Packing(Tensor input) {
+  Packing(Tensor input) {
     this.input = input;
     this.starts = positions().apply("torch.flatten(torch.nonzero(torch.eq(%s[0], 0)))");
+  }
+
+  /** The input is [tokens, 3]: each token's id, its segment, and its position in its text. */
+  public static Packing of(Tensor input) {
+    return input.graph().target().isForGpus() ? new PaddedTexts(input) : new Packing(input);
   }
 
   public Tensor ids() {
@@ -47,12 +56,8 @@ public final class Packing {
 
   /** The same, where a token sees none that follow it. */
   public Tensor attendBackwards(Attention attention, Tensor tokens) {
-    Attention.Mixer causal =
-        (queries, keys, values) ->
-            queries.apply(
-                "torch.scaled_dot_product_attention(%s, %s, %s, None, 0., True)", keys, values);
     return joined(
-        attention.project(tokens), (text, keep) -> keep.accept(attention.mix(text, causal)));
+        attention.project(tokens), (text, keep) -> keep.accept(attention.mix(text, CAUSAL)));
   }
 
   /** Each text's first token. This and the next two give [1, texts, features]. */

@@ -13,11 +13,20 @@ public enum Target {
   /** {@link #AVX512} with the wide linear layers in int8. */
   AVX512_INT8,
   /** The wide linear layers in int8, and the other products in bf16. Needs VNNI too. */
-  AVX512_BF16_INT8;
+  AVX512_BF16_INT8,
+  /** The portable operators, arranged for a GPU. They run on a CPU too. */
+  CUDA,
+  /** {@link #CUDA} with convolutions, attention and the wide linear layers in fp16. */
+  CUDA_FP16;
+
+  boolean isForGpus() {
+    return this == CUDA || this == CUDA_FP16;
+  }
 
   Kernels kernels() {
     return switch (this) {
-      case PLAIN -> new PlainKernels();
+      case PLAIN, CUDA -> new PlainKernels();
+      case CUDA_FP16 -> new PlainKernels(NumberType.FP16);
       case AVX2 -> new Avx2Kernels();
       case AVX512 -> new OneDnnKernels(NumberType.FP32);
       case AVX2_INT8 -> Int8Kernels.withoutVnni(AVX2.kernels());

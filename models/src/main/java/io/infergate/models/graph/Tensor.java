@@ -141,7 +141,9 @@ public final class Tensor {
   }
 
   private Tensor waves(int dimension, Tensor periods) {
-    return apply("torch.arange(1, torch.size(%s, %s) + 1, dtype=6)", dimension)
+    return apply(
+            "torch.arange(1, torch.size(%1$s, %2$s) + 1, dtype=6, device=ops.prim.device(%1$s))",
+            dimension)
         .apply("torch.mul(torch.div(%1$s, torch.add(%1$s[-1], 1e-6)), %2$s)", 2 * Math.PI)
         .apply("torch.div(torch.unsqueeze(%s, 1), %s)", periods)
         .apply("torch.flatten(torch.stack([torch.sin(%1$s), torch.cos(%1$s)], -1), 1)");

@@ -3,6 +3,7 @@ package io.infergate.models.engine;
 import static io.infergate.api.Fault.MODEL_UNAVAILABLE;
 import static io.infergate.models.Fixtures.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.infergate.models.Fixtures;
@@ -11,6 +12,7 @@ import io.infergate.models.checkpoint.Safetensors;
 import io.infergate.models.graph.Activation;
 import io.infergate.models.graph.Attention;
 import io.infergate.models.graph.Graph;
+import io.infergate.models.graph.Packing;
 import io.infergate.models.graph.Target;
 import io.infergate.models.graph.Tensor;
 import java.io.IOException;
@@ -142,6 +144,94 @@ class ProgramTest {
     }
   }
 
+  @Test
+  void textsOfAnyLengthsAgreeOnEveryTarget() throws IOException {
+    layer("words", 50, 8);
+    Stream.of("q", "k", "v", "out").forEach(name -> layer("attention." + name + "_proj", 8, 8));
+    Graph.Definition all =
+        (weights, input) -> {
+          Packing texts = Packing.of(input);
+          Attention attention = weights.attention("attention", 2);
+          Tensor tokens = weights.tensor("words.weight").lookUp(texts.ids());
+          tokens = texts.attendBackwards(attention, tokens.plus(texts.attend(attention, tokens)));
+          return Packing.unpack(
+              Tensor.concat(2, texts.firsts(tokens), texts.lasts(tokens), texts.means(tokens)));
+        };
+
+    assertTargetsAgree(all, texts(3, 1, 9, 1, 4));
+    assertTargetsAgree(all, texts(1));
+  }
+
+  @Test
+  void fp16StaysCloseAndSaysSo() throws IOException {
+    Graph.Definition network = encoderLayer();
+    Safetensors weights = randomWeights();
+    List<Row> rows = images(2, 6, 4);
+    float[] exact = run(network, weights, Target.CUDA, rows).get(1);
+
+    try (Program program = new Program(network, weights, Target.CUDA_FP16, Program.ON_CPU)) {
+      assertThat(program.arithmetic()).hasToString("[fp16, fp32]");
+      assertThat(program.run(rows, 0, 1).get(1))
+          .containsExactly(exact, within(0.01f))
+          .isNotEqualTo(exact);
+    }
+  }
+
+  @Test
+  void anOverflowOfFp16IsNamed() throws IOException {
+    layer("widen", 128, 3);
+    Safetensors weights = randomWeights();
+    Graph.Definition large =
+        (all, pixels) ->
+            all.linear("widen").apply(pixels.toImage(SCALE, SHIFT).toSequence().times(1e6));
+    List<Row> rows = images(1, 2, 2);
+
+    assertThat(run(large, weights, Target.CUDA, rows)).hasSize(1);
+    assertFault(MODEL_UNAVAILABLE, () -> run(large, weights, Target.CUDA_FP16, rows))
+        .contains("overflow fp16", "precision: exact");
+  }
+
+  /**
+   * PyTorch's device {@code meta} refuses to mix with the CPU, as CUDA does. It holds no numbers,
+   * so a pass that keeps to it fails only at the very end. It lacks convolutions and attention.
+   */
+  @ParameterizedTest
+  @EnumSource(names = {"CUDA", "CUDA_FP16"})
+  void everyTensorIsOnTheChosenDevice(Target target) throws IOException {
+    layer("fc1", 128, 3);
+    layer("fc2", 128, 128);
+    Graph.Definition network =
+        (weights, pixels) -> {
+          Tensor grid = pixels.toImage(SCALE, SHIFT);
+          Tensor positions = grid.sinePositions(128, 10_000);
+          return weights.feedForward(Activation.GELU).addTo(positions, grid.toSequence());
+        };
+    try (Program program = new Program(network, randomWeights(), target, List.of("cpu", "meta"))) {
+      assertThat(program.run(images(1, 6, 4), 0, 1)).hasSize(1);
+      assertThatThrownBy(() -> program.run(images(1, 6, 4), 1, 1))
+          .hasMessageContaining("Cannot copy out of meta tensor");
+    }
+  }
+
+  private Graph.Definition encoderLayer() {
+    layer("widen", 128, 3);
+    layer("norm", 128);
+    Stream.of("q", "k", "v", "out").forEach(name -> layer("attention." + name + "_proj", 128, 128));
+    return (weights, pixels) -> {
+      Tensor grid = pixels.toImage(SCALE, SHIFT);
+      Tensor tokens = weights.linear("widen").apply(grid.toSequence(), Activation.RELU);
+      Tensor placed = tokens.plus(grid.sinePositions(128, 10_000));
+      return weights.layerNorm(
+          "norm", weights.attention("attention", 4).addTo(tokens, placed, placed, tokens), 1e-5);
+    };
+  }
+
+  private List<Row> texts(int... lengths) {
+    return Arrays.stream(lengths)
+        .mapToObj(length -> Row.ofText(random.longs(length, 0, 50).toArray(), length))
+        .toList();
+  }
+
   private void assertTargetsAgree(Graph.Definition definition, List<Row> rows) throws IOException {
     Safetensors weights = randomWeights();
     List<float[]> expected = run(definition, weights, Target.PLAIN, rows);
@@ -157,8 +247,8 @@ class ProgramTest {
 
   private static List<float[]> run(
       Graph.Definition definition, Safetensors weights, Target target, List<Row> rows) {
-    try (Program program = new Program(definition, weights, target)) {
-      return program.run(rows, 1);
+    try (Program program = new Program(definition, weights, target, Program.ON_CPU)) {
+      return program.run(rows, 0, 1);
     }
   }
 
