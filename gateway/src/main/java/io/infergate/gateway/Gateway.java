@@ -105,7 +105,11 @@ public final class Gateway implements AutoCloseable {
   public Server serve() {
     models.announceDevice();
     Server server =
-        Server.start(config, catalogue, callPath, new Engine(models::preload, models::oldestTask));
+        Server.start(
+            config,
+            catalogue,
+            callPath,
+            new Engine(models::preload, models::oldestTask, models::lostDevice));
     ModelMeters.register(models, server.meters());
     return server;
   }

@@ -164,12 +164,11 @@ final class HostedModel implements Detector, Matcher, Classifier, Embedder, Rera
 
   CompletableFuture<Void> warmUp() {
     return scheduler
-        .load(() -> loader.ask(Architecture.class, Function.identity()))
-        .thenCompose(
-            model -> CompletableFuture.allOf(warmUp(model).toArray(CompletableFuture<?>[]::new)));
+        .load(() -> warmUps().toArray(CompletableFuture<?>[]::new))
+        .thenCompose(CompletableFuture::allOf);
   }
 
-  private Stream<CompletableFuture<?>> warmUp(Architecture model) {
+  private Stream<CompletableFuture<?>> warmUps() {
     Map<Part<?, ?, ?>, Supplier<CompletableFuture<?>>> samples =
         Map.of(
             Part.OBJECTS, () -> objects.get().warmUp(Painter::blankStrip),
@@ -183,14 +182,10 @@ final class HostedModel implements Detector, Matcher, Classifier, Embedder, Rera
                         .thenCompose(done -> scheduler.load(scoring::get)),
             Part.SENTENCES, () -> sentences.get().warmUp(() -> SAMPLE),
             Part.TAGS, () -> tags.get().warmUp(() -> reader.get().apply(SAMPLE).windows().get(0)),
-            // Either use would load the weights anew, and a single output suggests a reranker.
-            Part.TEXT_LABELS,
-                () ->
-                    labels.get().size() == 1
-                        ? relevance.get().warmUp(() -> List.of(SAMPLE, SAMPLE))
-                        : textLabels.get().warmUp(() -> SAMPLE));
+            Part.TEXT_LABELS, () -> textLabels.get().warmUp(() -> SAMPLE),
+            Part.RELEVANCE, () -> relevance.get().warmUp(() -> List.of(SAMPLE, SAMPLE)));
     return samples.entrySet().stream()
-        .filter(sample -> sample.getKey().task().isInstance(model))
+        .filter(sample -> loader.ask(Architecture.class, sample.getKey()::isUseOf))
         .map(sample -> sample.getValue().get());
   }
 

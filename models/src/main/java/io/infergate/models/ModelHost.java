@@ -1,6 +1,7 @@
 package io.infergate.models;
 
 import io.infergate.api.Fault;
+import io.infergate.api.Image;
 import io.infergate.api.UdfException;
 import io.infergate.api.model.Classifier;
 import io.infergate.api.model.Detector;
@@ -14,8 +15,11 @@ import io.infergate.models.cache.DiskCache;
 import io.infergate.models.engine.Isolation;
 import io.infergate.models.image.Painter;
 import io.infergate.models.schedule.Scheduler;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -30,8 +34,7 @@ public final class ModelHost implements Models, AutoCloseable {
   private final HostSettings settings;
   private final Hardware hardware;
   private final @Nullable DiskCache disk;
-  // The JVM counts the cores that a container's CPU quota allows.
-  private final Scheduler scheduler = new Scheduler(Runtime.getRuntime().availableProcessors());
+  private final Scheduler scheduler;
   private final Map<String, HostedModel> models = new TreeMap<>();
 
   public ModelHost(HostSettings settings) {
@@ -42,6 +45,9 @@ public final class ModelHost implements Models, AutoCloseable {
     Isolation.apply();
     this.settings = settings;
     this.hardware = hardware;
+    // The JVM counts the cores that a container's CPU quota allows.
+    this.scheduler =
+        new Scheduler(Runtime.getRuntime().availableProcessors(), hardware.gpus().size());
     HostSettings.Disk where = settings.disk();
     this.disk = where == null ? null : new DiskCache(where.folder(), where.maxBytes());
     for (Map.Entry<String, ModelSpec> entry : settings.models().entrySet()) {
@@ -77,6 +83,12 @@ public final class ModelHost implements Models, AutoCloseable {
     models.values().forEach(model -> model.loader().pull());
   }
 
+  /** Writes what {@code scripts/check_gpu.py} needs to run a model as a GPU would. */
+  public void export(String name, Path folder, List<Image> photos, boolean randomWeights)
+      throws IOException {
+    new Export(model(name).loader(), folder, randomWeights).write(photos);
+  }
+
   /** The disk cache, if there is one. */
   public Optional<DiskCache> disk() {
     return Optional.ofNullable(disk);
@@ -92,6 +104,13 @@ public final class ModelHost implements Models, AutoCloseable {
   /** How long the slowest worker has been at its present batch or input. */
   public Duration oldestTask() {
     return scheduler.oldestTask();
+  }
+
+  /** A GPU that has failed for good. Only a new process can use it again. */
+  public Optional<String> lostDevice() {
+    return models.values().stream()
+        .flatMap(model -> model.loader().lostDevice().stream())
+        .findAny();
   }
 
   @Override

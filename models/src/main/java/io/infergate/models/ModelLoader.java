@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
@@ -87,10 +88,16 @@ final class ModelLoader implements AutoCloseable {
           LOG.atLevel(spec.precision() == Precision.FAST ? Level.INFO : Level.DEBUG)
               .log("Model '{}' computes {} in {}", name, part.name(), program.arithmetic());
           programs.add(program);
+          BatchSize batch = BatchSize.of(network, hardware.gpus());
           return new Pipeline<I, O>() {
             @Override
             public int batchRows() {
-              return network.batchRows();
+              return batch.rows();
+            }
+
+            @Override
+            public int batchTokens() {
+              return batch.tokens();
             }
 
             @Override
@@ -99,8 +106,8 @@ final class ModelLoader implements AutoCloseable {
             }
 
             @Override
-            public List<float[]> run(List<Row> rows, int threads) {
-              return explained(() -> program.run(rows, 0, threads));
+            public List<float[]> run(List<Row> rows, int worker, int threads) {
+              return explained(() -> program.run(rows, worker % devices.size(), threads));
             }
           };
         });
@@ -135,6 +142,17 @@ final class ModelLoader implements AutoCloseable {
           }
           return parts.toString();
         });
+  }
+
+  Checkpoint checkpoint() {
+    if (spec.traced() != null) {
+      throw Checkpoint.unusable("it is a TorchScript file, not a checkpoint");
+    }
+    return checkpoint.get();
+  }
+
+  Optional<String> lostDevice() {
+    return programs.stream().flatMap(program -> program.lostDevice().stream()).findAny();
   }
 
   void pull() {

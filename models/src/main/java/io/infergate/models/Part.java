@@ -70,6 +70,14 @@ record Part<A extends Architecture, I, O>(
   static final Part<Tagging, Row, float[]> TAGS =
       ofNumbers("tags", Tagging.class, (model, scale) -> model.tags());
 
+  /** Of two uses that would each load the same weights, a single output suggests a reranker. */
+  boolean isUseOf(Architecture model) {
+    if (model instanceof ClassifyingTexts classifier && model instanceof Reranking) {
+      return equals(classifier.labels().size() == 1 ? RELEVANCE : TEXT_LABELS);
+    }
+    return task.isInstance(model);
+  }
+
   private static <A extends Architecture, I> Part<A, I, float[]> ofNumbers(
       String name, Class<A> task, BiFunction<A, Scale, Network<I, float[]>> network) {
     return new Part<>(name, task, network, Function.identity(), model -> Function.identity());

@@ -95,8 +95,8 @@ class FastPrecisionTest {
             .limit(pipeline.batchRows())
             .map(input -> pipeline.prepare(input).row())
             .toList();
-    float[] alone = pipeline.run(rows.subList(0, 1), 1).get(0);
-    assertThat(pipeline.run(rows, 1).get(0)).containsExactly(alone, within(1e-6f));
-    assertThat(pipeline.run(rows.subList(0, 1), 2).get(0)).containsExactly(alone, within(1e-6f));
+    float[] alone = pipeline.run(rows.subList(0, 1), 0, 1).get(0);
+    assertThat(pipeline.run(rows, 0, 1).get(0)).containsExactly(alone, within(1e-6f));
+    assertThat(pipeline.run(rows.subList(0, 1), 0, 2).get(0)).containsExactly(alone, within(1e-6f));
   }
 }

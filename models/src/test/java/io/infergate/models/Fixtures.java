@@ -26,7 +26,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 /** What the tests share. */
 public final class Fixtures {
   private static final Path ROOT = Path.of(System.getProperty("project.root"));
-  static final Path REFERENCE = ROOT.resolve("models/src/test/resources/reference");
+  public static final Path REFERENCE = ROOT.resolve("models/src/test/resources/reference");
 
   private Fixtures() {}
 

@@ -81,7 +81,7 @@ final class ForwardPassTimer {
     List<Callable<Object>> batches = new ArrayList<>();
     for (int first = 0; first < rows.size(); first += pipeline.batchRows()) {
       List<Row> batch = rows.subList(first, Math.min(rows.size(), first + pipeline.batchRows()));
-      batches.add(() -> pipeline.run(batch, 1));
+      batches.add(() -> pipeline.run(batch, 0, 1));
     }
     double[] bare = new double[1 + ROUNDS];
     double[] whole = new double[1 + ROUNDS];

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class GathererTest {
-  private final Scheduler scheduler = new Scheduler(2);
+  private final Scheduler scheduler = new Scheduler(2, 0);
   private final List<List<Integer>> groups = new CopyOnWriteArrayList<>();
   private final Gatherer<Integer, Integer> gatherer = new Gatherer<>(scheduler, 3, this::negate);
   private final Caller caller = new Caller();

@@ -20,6 +20,7 @@ import io.infergate.api.model.Embedder;
 import io.infergate.api.model.Matcher;
 import io.infergate.models.architecture.TracedSpec;
 import io.infergate.models.architecture.TracedSpec.Task;
+import io.infergate.models.engine.Gpu;
 import io.infergate.models.graph.Target;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Tiny random checkpoints and traced files against PyTorch, and what is refused in them. */
@@ -131,11 +133,12 @@ class OwnCheckpointsTest {
     assertFault(MODEL_UNAVAILABLE, open(vit, Target.PLAIN)::pull).contains("input_size");
   }
 
-  @Test
-  void tracedClassifierAndEmbedder() {
+  @ParameterizedTest
+  @EnumSource(names = {"PLAIN", "CUDA"})
+  void tracedClassifierAndEmbedder(Target target) {
     assertLabelsAgree(
-        traced("classifier.pt", Task.CLASSIFIER, COLOURS), TRACED.get("classifier"), 1e-4f);
-    Matcher embedder = traced("embedder.pt", Task.EMBEDDER, List.of()).matcher(MINE);
+        traced("classifier.pt", Task.CLASSIFIER, COLOURS, target), TRACED.get("classifier"), 1e-4f);
+    Matcher embedder = traced("embedder.pt", Task.EMBEDDER, List.of(), target).matcher(MINE);
 
     assertAgree(PHOTOS, embedder::embed, Embedding::toArray, TRACED.get("embedder"), 1e-4f);
     assertFault(MODEL_UNAVAILABLE, () -> await(embedder.embed("a cat")))
@@ -144,7 +147,7 @@ class OwnCheckpointsTest {
 
   @Test
   void tracedDetector() {
-    ModelHost host = traced("detector.pt", Task.DETECTOR, COLOURS);
+    ModelHost host = traced("detector.pt", Task.DETECTOR, COLOURS, Target.PLAIN);
     float[] rows = floats(TRACED.get("detector").get(0));
     int best = rows[0] > rows[6] ? 0 : 6;
     int width = host.pictures().inspect(PHOTOS.get(0)).width();
@@ -165,7 +168,7 @@ class OwnCheckpointsTest {
     "acme/net, never downloaded"
   })
   void aTracedFileThatDoesNotFitIsNamed(String file, String reason) {
-    Classifier classifier = traced(file, Task.CLASSIFIER, COLOURS).classifier(MINE);
+    Classifier classifier = traced(file, Task.CLASSIFIER, COLOURS, Target.PLAIN).classifier(MINE);
 
     assertFault(MODEL_UNAVAILABLE, () -> await(classifier.classify(PHOTOS.get(0))))
         .contains(file, reason);
@@ -241,24 +244,26 @@ class OwnCheckpointsTest {
     return floats(new ObjectMapper().valueToTree(numbers.toList()));
   }
 
-  private ModelHost traced(String file, Task task, List<String> labels) {
+  private ModelHost traced(String file, Task task, List<String> labels, Target target) {
     TracedSpec spec =
         new TracedSpec(
             task, 32, 24, false, List.of(0.4, 0.5, 0.6), List.of(0.2, 0.3, 0.4), labels, 6);
     String source = Fixtures.REFERENCE.resolve("traced").resolve(file).toString();
-    return open(
-        new ModelSpec(source, null, null, Precision.EXACT, false, null, spec), Target.PLAIN);
+    return open(new ModelSpec(source, null, null, Precision.EXACT, false, null, spec), target);
   }
 
   private ModelHost open(Path checkpoint, Target target) {
     return open(new ModelSpec(checkpoint.toString(), null, null, Precision.EXACT, false), target);
   }
 
+  /** CUDA's program gets two workers, each with a copy of the weights. */
   private ModelHost open(ModelSpec spec, Target target) {
+    Gpu standIn = new Gpu("cpu", "stand-in", 16);
+    Hardware hardware =
+        target == Target.CUDA ? new StandInGpus(List.of(standIn, standIn)) : precision -> target;
     HostSettings.Disk disk = new HostSettings.Disk(folder.resolve("cache" + hosts.size()), 1 << 20);
     ModelHost host =
-        new ModelHost(
-            new HostSettings(Map.of(MINE, spec), 10, disk, System.getenv()), precision -> target);
+        new ModelHost(new HostSettings(Map.of(MINE, spec), 10, disk, System.getenv()), hardware);
     hosts.add(host);
     return host;
   }

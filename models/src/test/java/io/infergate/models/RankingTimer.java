@@ -36,7 +36,7 @@ final class RankingTimer {
     HostSettings uncached =
         new HostSettings(Fixtures.defaultModels(precision).models(), 0, null, System.getenv());
     try (ModelHost host = new ModelHost(uncached);
-        Scheduler scheduler = new Scheduler(1)) {
+        Scheduler scheduler = new Scheduler(1, 0)) {
       Matcher matcher = host.matcher("matcher");
       int dimensions = host.dimensions("matcher");
       Matrix texts = new Matrix(count, dimensions);

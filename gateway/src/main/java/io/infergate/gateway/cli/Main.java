@@ -24,7 +24,8 @@ import picocli.CommandLine.ScopeType;
       NumaflowCommand.class,
       DdlCommand.class,
       FunctionsCommand.class,
-      PullCommand.class
+      PullCommand.class,
+      ExportCommand.class
     })
 public final class Main {
   private Main() {}

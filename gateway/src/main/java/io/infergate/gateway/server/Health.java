@@ -33,7 +33,7 @@ final class Health {
   /** Why only a restart will help, if that is so. Native code cannot be interrupted. */
   Optional<String> whyNotLive() {
     return engine.oldestTask().get().toSeconds() < stuckSeconds
-        ? Optional.empty()
+        ? engine.lostDevice().get().map(device -> device + " has failed")
         : Optional.of(
             "a model's worker has been stuck for over limits.stuck_seconds, which is "
                 + stuckSeconds);

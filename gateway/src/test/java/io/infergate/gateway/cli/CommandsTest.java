@@ -61,6 +61,15 @@ class CommandsTest {
   }
 
   @Test
+  void exportNamesWhatItCannotFind() throws IOException {
+    String out = folder.resolve("out").toString();
+    String file = Files.createFile(folder.resolve("photo.jpg")).toString();
+
+    assertFails(run("", "export", out, "absent.jpg"), "cannot export", "absent.jpg");
+    assertFails(run("", "export", out, file, "--model", "absent"), "no model is named 'absent'");
+  }
+
+  @Test
   void aJarDoesNotSeeTheGatewaysLibraries() throws IOException {
     Sources.jar(
         folder,

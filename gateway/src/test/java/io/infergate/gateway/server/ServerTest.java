@@ -14,6 +14,7 @@ import io.infergate.gateway.testing.TestServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.arrow.flight.FlightCallHeaders;
@@ -43,13 +44,22 @@ class ServerTest {
     loading.complete(null);
     AtomicReference<Duration> age = new AtomicReference<>(Duration.ofSeconds(299));
     try (Server server =
-        TestServer.start(catalogue, Map.of(), new Engine(() -> loading, age::get))) {
+        TestServer.start(
+            catalogue, Map.of(), new Engine(() -> loading, age::get, Optional::empty))) {
       assertThat(get(server, "/health/live")).isEqualTo("200 live");
       age.set(Duration.ofMinutes(5));
       assertThat(get(server, "/health/live")).startsWith("503").contains("limits.stuck_seconds");
       assertThat(get(server, "/health/ready")).startsWith("503").contains("limits.stuck_seconds");
       age.set(Duration.ZERO);
       assertThat(get(server, "/health/live")).isEqualTo("200 live");
+    }
+  }
+
+  @Test
+  void aLostGpuAsksForARestart() throws Exception {
+    Engine engine = new Engine(() -> loading, () -> Duration.ZERO, () -> Optional.of("cuda:1"));
+    try (Server server = TestServer.start(catalogue, Map.of(), engine)) {
+      assertThat(get(server, "/health/live")).isEqualTo("503 cuda:1 has failed");
     }
   }
 

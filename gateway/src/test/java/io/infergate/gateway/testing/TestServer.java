@@ -71,7 +71,8 @@ public final class TestServer implements AutoCloseable {
 
   public static Server start(
       Catalogue catalogue, Map<String, String> settings, CompletableFuture<Void> loading) {
-    return start(catalogue, settings, new Engine(() -> loading, () -> Duration.ZERO));
+    return start(
+        catalogue, settings, new Engine(() -> loading, () -> Duration.ZERO, Optional::empty));
   }
 
   public static Server start(Catalogue catalogue, Map<String, String> settings, Engine engine) {

@@ -2,6 +2,7 @@ package io.infergate.models.engine;
 
 import static io.infergate.models.checkpoint.Checkpoint.unusable;
 
+import ai.djl.engine.EngineException;
 import ai.djl.ndarray.NDArray;
 import ai.djl.pytorch.jni.IValue;
 import io.infergate.models.checkpoint.Safetensors;
@@ -13,7 +14,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A network with its weights loaded on each of some devices. Any number of threads may run it,
@@ -33,6 +36,8 @@ public final class Program implements AutoCloseable {
           return self.forward(torch.to(input, torch.device(device)), constants)
         def fetch(self: __torch__.M, output: Tensor) -> Tensor:
           return torch.to(output, torch.device("cpu"), 6)
+        def probe(self: __torch__.M, device: str) -> Tensor:
+          return self.fetch(torch.add(torch.ones([1], device=torch.device(device)), 1))
       """;
 
   private final Path file;
@@ -42,6 +47,7 @@ public final class Program implements AutoCloseable {
   // Both have an item for each device, but a checkpoint has no traced file.
   private final List<IValue> constants = new ArrayList<>();
   private final List<Script> traced = new ArrayList<>();
+  private volatile @Nullable String lostDevice;
 
   /** The devices are under PyTorch's names, such as {@code cuda:0}. */
   public Program(
@@ -104,6 +110,9 @@ public final class Program implements AutoCloseable {
       NDArray tensor = call.tensor(call.run(script, "fetch", output));
       isPerToken = rows.get(0).type() == Row.Type.PACKED && tensor.size(0) > rows.size();
       all = tensor.toFloatArray();
+    } catch (EngineException e) {
+      probe(devices.get(device));
+      throw e;
     }
     Allocator.releaseIfSwollen();
     for (float value : all) {
@@ -124,6 +133,20 @@ public final class Program implements AutoCloseable {
       start = end;
     }
     return outputs;
+  }
+
+  /** A device on which a pass failed, and then the simplest sum did too. */
+  public Optional<String> lostDevice() {
+    return Optional.ofNullable(lostDevice);
+  }
+
+  /** After some errors, CUDA fails every later call of the process. */
+  private void probe(String device) {
+    try (Call call = new Call(1)) {
+      call.run(script, "probe", call.text(device));
+    } catch (EngineException e) {
+      lostDevice = device;
+    }
   }
 
   @Override

@@ -7,9 +7,6 @@ import java.util.List;
 /** One input of a network, on the heap: a tensor without the batch's dimension. */
 @SuppressWarnings("ArrayRecordComponent") // Rows are handed on, never compared.
 public record Row(Type type, List<Integer> shape, byte[] bytes) {
-  // Enough to keep the products busy, and few enough for a layer's output to stay in cache.
-  private static final int PACKED_TOKENS = 800;
-
   /** The type of the elements. */
   public enum Type {
     BYTE,
@@ -34,16 +31,13 @@ public record Row(Type type, List<Integer> shape, byte[] bytes) {
   }
 
   /** Padding would change answers, so a batch has one shape, unless its rows are packed. */
-  public boolean canJoin(List<Row> batch) {
-    if (batch.isEmpty()) {
-      return true;
-    }
-    return type == Type.PACKED
-        ? length() + length(batch) <= PACKED_TOKENS
-        : shape.equals(batch.get(0).shape);
+  public boolean canJoin(List<Row> batch, int tokensLeft) {
+    return batch.isEmpty()
+        || (type == Type.PACKED ? length() <= tokensLeft : shape.equals(batch.get(0).shape));
   }
 
-  int length() {
+  /** The size of its first dimension: a text's tokens. */
+  public int length() {
     return shape.get(0);
   }
 

@@ -38,6 +38,7 @@ public final class Graph {
       """;
 
   private final Target target;
+  private final boolean randomWeights;
   private final StringBuilder prepare = new StringBuilder();
   private final StringBuilder forward = new StringBuilder();
   private final Map<String, Integer> constantsOfForward = new LinkedHashMap<>();
@@ -46,12 +47,19 @@ public final class Graph {
   private String indent = "    ";
   private int variables;
 
-  private Graph(Target target) {
+  private Graph(Target target, boolean randomWeights) {
     this.target = target;
+    this.randomWeights = randomWeights;
   }
 
   public static Source trace(Definition definition, Safetensors weights, Target target) {
-    Graph graph = new Graph(target);
+    return trace(definition, weights, target, false);
+  }
+
+  /** With {@link RandomWeights}, the program takes only their shapes, and opens no file. */
+  public static Source trace(
+      Definition definition, Safetensors weights, Target target, boolean randomWeights) {
+    Graph graph = new Graph(target, randomWeights);
     Tensor input = new Tensor(graph, "input", Tensor.VARYING);
     String output =
         graph.inForward(
@@ -73,6 +81,10 @@ public final class Graph {
 
   Target target() {
     return target;
+  }
+
+  boolean hasRandomWeights() {
+    return randomWeights;
   }
 
   void note(NumberType used) {

@@ -31,6 +31,9 @@ public final class Weights {
    */
   public Tensor tensor(String name) {
     Safetensors.Entry entry = file.entry(prefix + name);
+    if (graph.hasRandomWeights()) {
+      return RandomWeights.of(graph, prefix + name, entry.shape());
+    }
     int type =
         switch (entry.encoding()) {
           case F16 -> 5;

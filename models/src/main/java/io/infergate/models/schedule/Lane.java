@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -102,10 +101,15 @@ public final class Lane<I, O> {
 
   /** Loads the network unless that is done, then runs a sample past the cache and the counts. */
   public CompletableFuture<?> warmUp(Supplier<I> sample) {
-    return load()
-        .thenCompose(
-            loaded ->
-                scheduler.load(() -> loaded.run(List.of(loaded.prepare(sample.get()).row()), 1)));
+    return load().thenCompose(loaded -> scheduler.load(() -> warmUp(loaded, sample.get())));
+  }
+
+  private Row warmUp(Pipeline<I, O> loaded, I sample) {
+    Row row = loaded.prepare(sample).row();
+    for (int worker = 0; worker < Math.max(1, scheduler.gpus()); worker++) {
+      loaded.run(List.of(row), worker, 1);
+    }
+    return row;
   }
 
   public Counts counts() {
@@ -124,6 +128,7 @@ public final class Lane<I, O> {
       return null;
     }
     int limit = BATCHES_AHEAD_PER_WORKER * scheduler.workers() * loaded.batchRows();
+    limit += Math.max(0, scheduler.preparers() - scheduler.workers()); // Or some would stand idle.
     Job<I, O> job =
         count(Stage.PREPARING) + count(Stage.READY) < limit
             ? take(queued, any -> true, Stage.PREPARING)
@@ -131,10 +136,8 @@ public final class Lane<I, O> {
     return job == null ? null : () -> prepare(loaded, job);
   }
 
-  /**
-   * Work that takes its number of threads. Batches shrink with the queue, so workers end together.
-   */
-  @Nullable IntConsumer nextBatch() {
+  /** Batches shrink with the queue, so workers end together. */
+  Scheduler.@Nullable Pass nextBatch() {
     Pipeline<I, O> loaded = pipeline;
     if (loaded == null) {
       return null;
@@ -142,16 +145,19 @@ public final class Lane<I, O> {
     int share = (backlog() + scheduler.workers() - 1) / scheduler.workers();
     List<Job<I, O>> batch = new ArrayList<>();
     List<Row> rows = new ArrayList<>();
+    int tokens = 0;
     while (batch.size() < Math.min(share, loaded.batchRows())) {
-      Job<I, O> job = take(ready, next -> next.prepared().row().canJoin(rows), Stage.RUNNING);
+      int left = loaded.batchTokens() - tokens;
+      Job<I, O> job = take(ready, next -> next.prepared().row().canJoin(rows, left), Stage.RUNNING);
       if (job == null) {
         break;
       }
       job.waitedNanos = System.nanoTime() - job.arrivalNanos;
       batch.add(job);
       rows.add(job.prepared().row());
+      tokens += job.prepared().row().length();
     }
-    return batch.isEmpty() ? null : threads -> run(loaded, batch, threads);
+    return batch.isEmpty() ? null : (worker, threads) -> run(loaded, batch, worker, threads);
   }
 
   /** How many jobs will want a worker soon. */
@@ -287,10 +293,10 @@ public final class Lane<I, O> {
     }
   }
 
-  private void run(Pipeline<I, O> loaded, List<Job<I, O>> batch, int threads) {
+  private void run(Pipeline<I, O> loaded, List<Job<I, O>> batch, int worker, int threads) {
     try {
       List<float[]> outputs =
-          loaded.run(batch.stream().map(job -> job.prepared().row()).toList(), threads);
+          loaded.run(batch.stream().map(job -> job.prepared().row()).toList(), worker, threads);
       List<O> results = new ArrayList<>();
       for (Job<I, O> job : batch) {
         O result = job.prepared().finish().apply(outputs.get(results.size()));
@@ -304,7 +310,7 @@ public final class Lane<I, O> {
       if (batch.size() == 1) {
         fail(batch.get(0), e);
       } else { // One row's fault must not fail its neighbours.
-        batch.forEach(job -> run(loaded, List.of(job), threads));
+        batch.forEach(job -> run(loaded, List.of(job), worker, threads));
       }
     }
   }

@@ -18,28 +18,36 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares the processor among all models' {@link Lane}s.
+ * Shares the processor, or the GPUs, among all models' {@link Lane}s.
  *
  * <p>There is no timer. Whenever work arrives or a thread finishes, {@link #dispatch} starts what
  * can start: preparations up to one per worker, and batches while cores are free, with the lanes
  * taking turns. A batch gets the free cores that no other waiting row could use, so a lone request
  * has them all and a long queue runs one worker on each.
  *
+ * <p>Where there are GPUs, each has a worker, and there is a preparation for each core.
+ *
  * <p>This object's monitor guards its own state and every lane's. Nothing slow happens under it.
  */
 public final class Scheduler implements AutoCloseable {
+  /** A batch, which has yet to learn who runs it. */
+  interface Pass {
+    void run(int worker, int threads);
+  }
+
   // Each worker holds a pass's activations, so further cores join the workers' teams instead.
   private static final int MAX_WORKERS = 8;
   private static final int CLOSING_SECONDS = 30;
 
+  private final int gpus;
   private final int workers;
+  private final int preparerCount;
   private final ExecutorService loaders = Executors.newCachedThreadPool(daemons("model-loader"));
   private final ExecutorService preparers;
   private final List<ExecutorService> engines;
@@ -55,13 +63,15 @@ public final class Scheduler implements AutoCloseable {
   private int freePreparers;
   private boolean closed;
 
-  public Scheduler(int cores) {
-    workers = Math.min(cores, MAX_WORKERS);
-    preparers = Executors.newFixedThreadPool(workers, daemons("model-preparer"));
+  public Scheduler(int cores, int gpus) {
+    this.gpus = gpus;
+    workers = gpus > 0 ? gpus : Math.min(cores, MAX_WORKERS);
+    preparerCount = gpus > 0 ? cores : workers;
+    preparers = Executors.newFixedThreadPool(preparerCount, daemons("model-preparer"));
     ThreadFactory engineThreads = daemons("model-engine");
     engines = IntStream.range(0, workers).mapToObj(n -> engine(n, engineThreads)).toList();
-    freeCores = cores;
-    freePreparers = workers;
+    freeCores = gpus > 0 ? gpus : cores;
+    freePreparers = preparerCount;
   }
 
   /** Does work that may block for long, such as a download, on a thread of its own. */
@@ -121,6 +131,14 @@ public final class Scheduler implements AutoCloseable {
     return workers;
   }
 
+  int gpus() {
+    return gpus;
+  }
+
+  int preparers() {
+    return preparerCount;
+  }
+
   Executor deliveries() {
     return deliveries;
   }
@@ -145,19 +163,18 @@ public final class Scheduler implements AutoCloseable {
 
   private boolean startBatch() {
     int freeEngines = workers - busyEngines.cardinality();
-    IntConsumer batch =
-        freeCores == 0 || freeEngines == 0 ? null : inTurn(running, Lane::nextBatch);
+    Pass batch = freeCores == 0 || freeEngines == 0 ? null : inTurn(running, Lane::nextBatch);
     if (batch == null) {
       return false;
     }
     int backlog = running.stream().mapToInt(Lane::backlog).sum();
-    int threads = Math.max(1, freeCores / Math.min(freeEngines, 1 + backlog));
+    int threads = gpus > 0 ? 1 : Math.max(1, freeCores / Math.min(freeEngines, 1 + backlog));
     int engine = busyEngines.nextClearBit(0);
     busyEngines.set(engine);
     freeCores -= threads;
     start(
         engines.get(engine),
-        () -> batch.accept(threads),
+        () -> batch.run(engine, threads),
         () -> {
           busyEngines.clear(engine);
           freeCores += threads;
@@ -201,10 +218,10 @@ public final class Scheduler implements AutoCloseable {
    * sleep between operators, which can double a short pass. So the first free engine always gets
    * the batch, and the later ones end when idle, with their teams.
    */
-  private static ExecutorService engine(int index, ThreadFactory threads) {
+  private ExecutorService engine(int index, ThreadFactory threads) {
     var engine =
         new ThreadPoolExecutor(1, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads);
-    engine.allowCoreThreadTimeOut(index > 0);
+    engine.allowCoreThreadTimeOut(index > 0 && gpus == 0); // A GPU's thread keeps cuDNN's plans.
     return engine;
   }
 

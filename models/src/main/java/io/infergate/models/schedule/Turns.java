@@ -25,7 +25,7 @@ final class Turns<T> {
     queues.computeIfAbsent(caller, unused -> new ArrayDeque<>()).add(item);
   }
 
-  /** Takes the first item that fits and heads a queue, and sends its caller to the back. */
+  /** Takes the first item that fits, by the order of turns, and sends its caller to the back. */
   @Nullable T poll(Predicate<T> fits) {
     for (Iterator<Map.Entry<Caller, Deque<T>>> turns = queues.entrySet().iterator();
         turns.hasNext(); ) {
@@ -36,13 +36,17 @@ final class Turns<T> {
       }
       if (queue.isEmpty()) {
         turns.remove();
-      } else if (fits.test(queue.getFirst())) {
-        T item = queue.removeFirst();
-        turns.remove();
-        if (!queue.isEmpty()) {
-          queues.put(turn.getKey(), queue);
+      }
+      for (Iterator<T> items = queue.iterator(); items.hasNext(); ) {
+        T item = items.next();
+        if (stillWaits.test(item) && fits.test(item)) {
+          items.remove();
+          turns.remove();
+          if (!queue.isEmpty()) {
+            queues.put(turn.getKey(), queue);
+          }
+          return item;
         }
-        return item;
       }
     }
     return null;

@@ -210,6 +210,18 @@ class ProgramTest {
       assertThat(program.run(images(1, 6, 4), 0, 1)).hasSize(1);
       assertThatThrownBy(() -> program.run(images(1, 6, 4), 1, 1))
           .hasMessageContaining("Cannot copy out of meta tensor");
+      assertThat(program.lostDevice()).as("what cannot even add").contains("meta");
+    }
+  }
+
+  @Test
+  void aFailedPassAloneLosesNoDevice() throws IOException {
+    layer("words", 2, 8);
+    Graph.Definition lookUp = (weights, ids) -> weights.tensor("words.weight").lookUp(ids);
+    try (Program program = new Program(lookUp, randomWeights(), Target.CUDA, Program.ON_CPU)) {
+      assertThatThrownBy(() -> program.run(List.of(Row.ofTokens(2)), 0, 1))
+          .hasMessageContaining("out of range");
+      assertThat(program.lostDevice()).isEmpty();
     }
   }
 

@@ -11,16 +11,19 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
  * Upper-cases words, whose length is their shape. Each batch waits until the test lets it go. The
- * word "junk" cannot be prepared, and "boom" fails its batch.
+ * word "junk" cannot be prepared, and "boom" fails its batch. A word that starts with "#" is
+ * packed.
  */
 final class FakePipeline implements Pipeline<String, String> {
-  record Batch(List<String> words, int threads) {}
+  record Batch(List<String> words, int worker, int threads) {}
 
   final List<String> prepared = new CopyOnWriteArrayList<>();
   final List<Batch> batches = new CopyOnWriteArrayList<>();
+  volatile Consumer<String> preparing = word -> {};
   private final BlockingQueue<Batch> started = new LinkedBlockingQueue<>();
   private final Semaphore releases = new Semaphore(0);
 
@@ -30,12 +33,22 @@ final class FakePipeline implements Pipeline<String, String> {
   }
 
   @Override
+  public int batchTokens() {
+    return 10;
+  }
+
+  @Override
   public Prepared<String> prepare(String word) {
     prepared.add(word);
     if (word.equals("junk")) {
       throw new UdfException(Fault.BAD_INPUT, "junk");
     }
-    Row row = new Row(Row.Type.BYTE, List.of(word.length()), word.getBytes(StandardCharsets.UTF_8));
+    preparing.accept(word);
+    Row row =
+        new Row(
+            word.startsWith("#") ? Row.Type.PACKED : Row.Type.BYTE,
+            List.of(word.length()),
+            word.getBytes(StandardCharsets.UTF_8));
     return new Prepared<>(
         row,
         output ->
@@ -43,10 +56,10 @@ final class FakePipeline implements Pipeline<String, String> {
   }
 
   @Override
-  public List<float[]> run(List<Row> rows, int threads) {
+  public List<float[]> run(List<Row> rows, int worker, int threads) {
     List<String> words =
         rows.stream().map(row -> new String(row.bytes(), StandardCharsets.UTF_8)).toList();
-    Batch batch = new Batch(words, threads);
+    Batch batch = new Batch(words, worker, threads);
     batches.add(batch);
     started.add(batch);
     releases.acquireUninterruptibly();

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -69,6 +70,67 @@ class LaneTest {
     assertThat(pipeline.batches)
         .extracting(Batch::words)
         .contains(List.of("ant", "bee"), List.of("wasp", "moth", "flea", "tick"));
+  }
+
+  @Test
+  void aBatchReachesPastRowsOfOtherShapes() throws Exception {
+    occupy();
+    var results = submit(caller, List.of("ant", "wasp", "bee", "moth", "fly", "beetle"));
+    awaitPrepared(7);
+    pipeline.releaseAll();
+
+    assertThat(await(results)).containsExactly("ANT", "WASP", "BEE", "MOTH", "FLY", "BEETLE");
+    assertThat(pipeline.batches)
+        .extracting(Batch::words)
+        .containsSequence(List.of("ant", "bee", "fly"), List.of("wasp", "moth"));
+  }
+
+  @Test
+  void packedRowsShareABatchUpToItsTokens() throws Exception {
+    occupy();
+    var results = submit(caller, List.of("#abcd", "#abcdef", "#ab", "#a", "#abcdefghijkl"));
+    awaitPrepared(6);
+    pipeline.releaseAll();
+
+    assertThat(await(results)).hasSize(5);
+    assertThat(pipeline.batches).extracting(Batch::words).contains(List.of("#abcd", "#ab", "#a"));
+  }
+
+  @Test
+  void eachGpuHasOneWorkerHoweverFewTheCores() throws Exception {
+    open(1, 3);
+    var results = submit(caller, numbers(20));
+
+    assertThat(List.of(pipeline.awaitBatch(), pipeline.awaitBatch(), pipeline.awaitBatch()))
+        .allMatch(batch -> batch.threads() == 1)
+        .extracting(Batch::worker)
+        .containsExactlyInAnyOrder(0, 1, 2);
+    awaitPrepared(20);
+    assertThat(pipeline.batches).hasSize(3);
+    pipeline.releaseAll();
+    assertThat(await(results)).isEqualTo(numbers(20));
+  }
+
+  @Test
+  void everyCorePreparesForASingleGpu() throws Exception {
+    int cores = 12;
+    Phaser allAtOnce = new Phaser(cores);
+    pipeline.preparing = word -> allAtOnce.arriveAndAwaitAdvance();
+    open(cores, 1);
+    pipeline.releaseAll();
+
+    assertThat(await(submit(caller, numbers(cores)))).isEqualTo(numbers(cores));
+    assertThat(pipeline.batches).extracting(Batch::worker).containsOnly(0);
+  }
+
+  @Test
+  void everyGpuIsWarmed() throws Exception {
+    open(1, 2);
+    pipeline.releaseAll();
+
+    lane.warmUp(() -> "sample").get();
+
+    assertThat(pipeline.batches).extracting(Batch::worker).containsExactly(0, 1);
   }
 
   @Test
@@ -179,7 +241,7 @@ class LaneTest {
   @Test
   void aFailedLoadIsTriedAgain() throws Exception {
     AtomicInteger attempts = new AtomicInteger();
-    scheduler = new Scheduler(1);
+    scheduler = new Scheduler(1, 0);
     lane =
         Lane.open(
             scheduler,
@@ -201,7 +263,7 @@ class LaneTest {
   void whatIsOnTheShelfLoadsNothingAndOnlyResultsAreShelved() throws Exception {
     Map<String, String> kept = new ConcurrentHashMap<>(Map.of("cat", "KEPT"));
     AtomicInteger loads = new AtomicInteger();
-    scheduler = new Scheduler(1);
+    scheduler = new Scheduler(1, 0);
     lane =
         Lane.open(
             scheduler,
@@ -271,7 +333,11 @@ class LaneTest {
   }
 
   private void open(int cores) {
-    scheduler = new Scheduler(cores);
+    open(cores, 0);
+  }
+
+  private void open(int cores, int gpus) {
+    scheduler = new Scheduler(cores, gpus);
     lane = Lane.open(scheduler, 100, null, () -> pipeline);
   }
 
