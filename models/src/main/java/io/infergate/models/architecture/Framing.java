@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * How an image gets the size that a network takes.
  *
  * @param sizing from the upright image's size to the one it is resized to
- * @param crop the size of the middle that is then kept; all of it if null
+ * @param fixed the size of every result, which is cut from the middle if need be; null if it varies
  */
-record Framing(UnaryOperator<Size> sizing, @Nullable Size crop) {
+record Framing(UnaryOperator<Size> sizing, @Nullable Size fixed) {
   // A thinner strip would be enlarged to hundreds of megabytes, only to be cropped.
   private static final int GREATEST_ASPECT = 200;
 
   static Framing stretch(Size fixed) {
-    return new Framing(original -> fixed, null);
+    return new Framing(original -> fixed, fixed);
   }
 
   static Framing within(int shortest, int longest) {
@@ -32,7 +32,7 @@ record Framing(UnaryOperator<Size> sizing, @Nullable Size crop) {
 
   Row apply(Row pixels, Size original, Resampler resampler) {
     Size size = sizing.apply(original);
-    if (crop == null) {
+    if (fixed == null || fixed.equals(size)) {
       return resampler.resize(pixels, size.width(), size.height());
     }
     if (Math.max(size.width(), size.height())
@@ -43,14 +43,14 @@ record Framing(UnaryOperator<Size> sizing, @Nullable Size crop) {
               .formatted(original.width(), original.height(), GREATEST_ASPECT));
     }
     byte[] whole = resampler.resize(pixels, size.width(), size.height()).bytes();
-    int line = 3 * crop.width();
-    int left = (size.width() - crop.width()) / 2;
-    int top = (size.height() - crop.height()) / 2;
-    byte[] middle = new byte[line * crop.height()];
-    for (int y = 0; y < crop.height(); y++) {
+    int line = 3 * fixed.width();
+    int left = (size.width() - fixed.width()) / 2;
+    int top = (size.height() - fixed.height()) / 2;
+    byte[] middle = new byte[line * fixed.height()];
+    for (int y = 0; y < fixed.height(); y++) {
       System.arraycopy(whole, 3 * ((top + y) * size.width() + left), middle, y * line, line);
     }
-    return Row.ofPixels(crop.width(), crop.height(), middle);
+    return Row.ofPixels(fixed.width(), fixed.height(), middle);
   }
 
   private static Size withShortest(Size original, int shortest) {

@@ -94,6 +94,12 @@ final class ImageProcessor {
         });
   }
 
+  /** The side of the squares that it gives, or 0 if it gives other shapes. */
+  int side() {
+    Size size = framing.fixed();
+    return size != null && size.width() == size.height() ? size.width() : 0;
+  }
+
   Tensor normalize(Tensor pixels) {
     return pixels.toImage(scale, shift);
   }

@@ -15,8 +15,9 @@ import java.util.List;
 /** ResNet (He et al., 2015): a classifier under transformers' names, and a trunk under timm's. */
 final class ResNet implements Architecture.ClassifyingImages {
   private static final String CLASSIFIER = "classifier.1";
-  // The last stage has 49 pixels for each image, too few to repay reading its weights.
-  private static final int BATCH_IMAGES = 8;
+  // Enough to repay reading the last stage's weights, and few enough for the first to stay in
+  // cache.
+  private static final int BATCH_IMAGES = 4;
 
   /** The names of a convolution and of its batch norm. */
   private record Unit(String convolution, String norm) {
@@ -28,8 +29,8 @@ final class ResNet implements Architecture.ClassifyingImages {
       return block.has(convolution + ".weight");
     }
 
-    Convolution in(Weights block, int stride) {
-      return block.convolution(convolution, norm, stride);
+    Convolution in(Weights block, int stride, int outputSide) {
+      return block.convolution(convolution, norm, stride).giving(outputSide);
     }
   }
 
@@ -74,7 +75,7 @@ final class ResNet implements Architecture.ClassifyingImages {
   }
 
   static Tensor features(Weights trunk, Tensor image) {
-    return features(TIMM, trunk, image);
+    return features(TIMM, trunk, image, 0);
   }
 
   @Override
@@ -94,36 +95,50 @@ final class ResNet implements Architecture.ClassifyingImages {
         image -> processor.prepare(image, (output, size) -> output),
         (weights, pixels) -> {
           Tensor features =
-              features(TRANSFORMERS, weights.at("resnet"), processor.normalize(pixels));
+              features(
+                  TRANSFORMERS,
+                  weights.at("resnet"),
+                  processor.normalize(pixels),
+                  processor.side());
           Tensor logits = weights.linear(CLASSIFIER).apply(features.toSequence().meanToken());
           return Labels.probabilities(config, labels(), logits);
         },
         BATCH_IMAGES);
   }
 
-  private static Tensor features(Naming naming, Weights trunk, Tensor image) {
-    Tensor features = naming.stem().in(trunk, 2).apply(image, RELU).maxPool(3, 2);
+  /** A side, here and below, is 0 unless all images are squares of one size. */
+  private static Tensor features(Naming naming, Weights trunk, Tensor image, int imageSide) {
+    Tensor features =
+        naming.stem().in(trunk, 2, after(2, imageSide)).apply(image, RELU).maxPool(3, 2);
+    int side = after(4, imageSide);
     for (int stage = 0; naming.has(trunk, stage, 0); stage++) {
       for (int index = 0; naming.has(trunk, stage, index); index++) {
         int stride = stage > 0 && index == 0 ? 2 : 1;
-        features = residual(naming, naming.block(trunk, stage, index), features, stride);
+        features = residual(naming, naming.block(trunk, stage, index), features, stride, side);
+        side = after(stride, side);
       }
     }
     return features;
   }
 
   /** A bottleneck has three convolutions and a basic block two. The last but one has the stride. */
-  private static Tensor residual(Naming naming, Weights block, Tensor input, int stride) {
+  private static Tensor residual(Naming naming, Weights block, Tensor input, int stride, int side) {
+    int outputSide = after(stride, side);
     List<Unit> path = naming.path();
     int last = path.get(2).isIn(block) ? 2 : 1;
     Tensor features = input;
     for (int index = 0; index < last; index++) {
-      features = path.get(index).in(block, index == last - 1 ? stride : 1).apply(features, RELU);
+      int step = index == last - 1 ? stride : 1;
+      features = path.get(index).in(block, step, after(step, side)).apply(features, RELU);
     }
     Tensor shortcut =
         naming.shortcut().isIn(block)
-            ? naming.shortcut().in(block, stride).apply(input, NONE)
+            ? naming.shortcut().in(block, stride, outputSide).apply(input, NONE)
             : input;
-    return path.get(last).in(block, 1).rectifyOnto(shortcut, features);
+    return path.get(last).in(block, 1, outputSide).rectifyOnto(shortcut, features);
+  }
+
+  private static int after(int stride, int side) {
+    return (side + stride - 1) / stride;
   }
 }
