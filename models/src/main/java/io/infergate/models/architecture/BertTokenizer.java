@@ -34,9 +34,6 @@ final class BertTokenizer {
             ? new Tokenizer(checkpoint.file(Tokenizer.FILE))
             : wordPieces(checkpoint, config);
     long[] marks = tokenizer.marks();
-    if (marks.length != 2) {
-      throw unusable("its tokenizer does not put a text between a start and an end token");
-    }
     this.start = marks[0];
     this.end = marks[1];
     this.takesPairs = Arrays.equals(tokenizer.marksOfPair(), new long[] {start, end, end});

@@ -1,7 +1,5 @@
 package io.infergate.models.architecture;
 
-import static io.infergate.models.checkpoint.Checkpoint.unusable;
-
 import io.infergate.api.Embedding;
 import io.infergate.api.Image;
 import io.infergate.models.checkpoint.Checkpoint;
@@ -69,9 +67,6 @@ final class Clip implements Architecture.Matching {
   public Network<String, Embedding> texts() {
     Tokenizer tokenizer = new Tokenizer(checkpoint.file(Tokenizer.FILE));
     long[] marks = tokenizer.marks();
-    if (marks.length != 2) {
-      throw unusable("its tokenizer does not put a text between a start and an end token");
-    }
     int room = text.integer("max_position_embeddings", 77) - marks.length;
     return Network.ofTexts(
         words -> {

@@ -72,9 +72,13 @@ public final class Tokenizer {
         .toList();
   }
 
-  /** The ids that go around a text. */
+  /** The two ids that go around a text. */
   public long[] marks() {
-    return tokenizer.encode("", true, false).getIds();
+    long[] marks = tokenizer.encode("", true, false).getIds();
+    if (marks.length != 2) {
+      throw unusable("its tokenizer does not put a text between a start and an end token");
+    }
+    return marks;
   }
 
   /** The ids that go around and between two texts. */
