@@ -50,6 +50,8 @@ final class Torch {
     System.getProperties().putIfAbsent("PYTORCH_FLAVOR", "cpu");
     Optional<Path> cuda = libtorch.folder().filter(folder -> libtorch.hasCuda());
     Allocator.tune();
+    // Long enough to bridge two operators. The default holds a core for milliseconds after a pass.
+    Libc.call("setenv", "GOMP_SPINCOUNT", "20000", 0);
     cuda.ifPresent(CudaSetup::beforeLoading);
     Engine loaded = Engine.getEngine("PyTorch");
     cuda.ifPresent(CudaSetup::afterLoading);

@@ -74,7 +74,8 @@ class OneDnnKernels implements Kernels {
   /** PyTorch's fused attention runs on MKL, and gains nothing from bf16 without AMX. */
   @Override
   public Tensor attention(Tensor queries, Tensor keys, Tensor values) {
-    if (type == NumberType.FP32 && keys.length() != Tensor.VARYING) {
+    int mostForFused = type == NumberType.FP32 ? Tensor.VARYING - 1 : Packing.SHORT_TOKENS;
+    if (keys.length() <= mostForFused) {
       return PLAIN.attention(queries, keys, values);
     }
     Tensor scaled = queries.apply("torch.mul(%1$s, torch.size(%1$s, 3) ** -0.5)");

@@ -14,7 +14,7 @@ public sealed class Packing permits PaddedTexts {
               "torch.scaled_dot_product_attention(%s, %s, %s, None, 0., True)", keys, values);
 
   // Up to here, the calls of a target's own attention cost more than its products save.
-  private static final int SHORT_TOKENS = 96;
+  static final int SHORT_TOKENS = 96;
 
   private final Tensor input;
   private final Tensor starts;

@@ -69,8 +69,6 @@ final class PlainKernels implements Kernels {
   /** In any type, PyTorch keeps the scores and their softmax in fp32. */
   @Override
   public Tensor attention(Tensor queries, Tensor keys, Tensor values) {
-    return type == NumberType.FP32
-        ? Kernels.super.attention(queries, keys, values)
-        : Kernels.super.attention(queries.to(type), keys.to(type), values.to(type));
+    return Kernels.super.attention(queries.to(type), keys.to(type), values.to(type));
   }
 }
