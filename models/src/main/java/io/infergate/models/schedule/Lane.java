@@ -127,7 +127,10 @@ public final class Lane<I, O> {
     if (loaded == null) {
       return null;
     }
-    int limit = BATCHES_AHEAD_PER_WORKER * scheduler.workers() * loaded.batchRows();
+    // The further room lets a newcomer's row be ready for the next batch, beside a long queue's.
+    int batchesAhead =
+        BATCHES_AHEAD_PER_WORKER * scheduler.workers() + (queued.hasSeveralCallers() ? 2 : 0);
+    int limit = batchesAhead * loaded.batchRows();
     limit += Math.max(0, scheduler.preparers() - scheduler.workers()); // Or some would stand idle.
     Job<I, O> job =
         count(Stage.PREPARING) + count(Stage.READY) < limit

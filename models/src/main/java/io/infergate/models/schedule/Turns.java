@@ -60,6 +60,10 @@ final class Turns<T> {
     return deserted;
   }
 
+  boolean hasSeveralCallers() {
+    return queues.size() > 1;
+  }
+
   void clear() {
     queues.clear();
   }

@@ -138,16 +138,19 @@ class LaneTest {
     occupy();
     var many = submit(caller, numbers(10_000));
     awaitPrepared(1 + PREPARED_AHEAD);
-    var one = submit(new Caller(), List.of("urgent", "09999"));
     assertThat(pipeline.prepared).hasSize(1 + PREPARED_AHEAD);
 
-    pipeline.releaseOne();
-    awaitPrepared(1 + PREPARED_AHEAD + 4);
+    // The one preparer begins the last word only when the others are ready for the worker.
+    var one = submit(new Caller(), List.of("urgent", "09999", "last"));
+    while (!pipeline.prepared.contains("last")) {
+      Thread.sleep(1);
+    }
+    assertThat(pipeline.prepared).hasSizeLessThanOrEqualTo(1 + 2 * PREPARED_AHEAD);
     pipeline.releaseAll();
     await(one);
     await(many);
     assertThat(pipeline.wordsRun().subList(0, 20)).contains("urgent", "09999");
-    assertThat(lane.counts().inputs()).isEqualTo(10_002);
+    assertThat(lane.counts().inputs()).isEqualTo(10_003);
   }
 
   @Test
