@@ -4,6 +4,8 @@ import io.infergate.gateway.type.SqlType;
 import io.infergate.gateway.type.SqlType.Scalar;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;
 import org.apache.arrow.vector.BaseFixedWidthVector;
@@ -31,18 +33,14 @@ public final class Words {
       return Optional.empty();
     }
     long[] words = new long[count];
-    int width = fixed.getTypeWidth();
     ByteBuffer data = data(fixed);
-    for (int row = 0; row < count; row++) {
-      int index = from + row;
-      words[row] =
-          switch (width) {
-            case Long.BYTES -> data.getLong(index * Long.BYTES);
-            case Integer.BYTES -> data.getInt(index * Integer.BYTES);
-            case Short.BYTES -> data.getShort(index * Short.BYTES);
-            case Byte.BYTES -> data.get(index);
-            default -> data.get(index >> 3) >> (index & 7) & 1;
-          };
+    // The common widths move in bulk, which is quick before the JIT has compiled anything.
+    switch (fixed.getTypeWidth()) {
+      case Long.BYTES -> data.asLongBuffer().get(from, words);
+      case Integer.BYTES -> widen(data.asIntBuffer().position(from), words);
+      case Short.BYTES -> Arrays.setAll(words, row -> data.getShort((from + row) * Short.BYTES));
+      case Byte.BYTES -> Arrays.setAll(words, row -> data.get(from + row));
+      default -> Arrays.setAll(words, row -> data.get((from + row) >> 3) >> ((from + row) & 7) & 1);
     }
     int first = from >> 3;
     int skipped = from & 7;
@@ -81,22 +79,43 @@ public final class Words {
   /** Fills an empty vector, which may be of a wider integer type, with some of the rows. */
   public void write(BaseFixedWidthVector vector, int from, int count) {
     vector.allocateNew(count);
-    int width = vector.getTypeWidth();
     ByteBuffer data = data(vector);
-    for (int row = 0; row < count; row++) {
-      long word = words[from + row];
-      switch (width) {
-        case Long.BYTES -> data.putLong(row * Long.BYTES, word);
-        case Integer.BYTES -> data.putInt(row * Integer.BYTES, (int) word);
-        case Short.BYTES -> data.putShort(row * Short.BYTES, (short) word);
-        case Byte.BYTES -> data.put(row, (byte) word);
-        default -> data.put(row >> 3, (byte) (data.get(row >> 3) | word << (row & 7)));
-      }
+    switch (vector.getTypeWidth()) {
+      case Long.BYTES -> data.asLongBuffer().put(words, from, count);
+      case Integer.BYTES -> data.asIntBuffer().put(narrow(from, count));
+      default -> writeSmall(data, vector.getTypeWidth(), from, count);
     }
     BitSet valid = nulls.get(from, from + count);
     valid.flip(0, count);
     vector.getValidityBuffer().setBytes(0, valid.toByteArray());
     vector.setValueCount(count);
+  }
+
+  private static void widen(IntBuffer source, long[] words) {
+    int[] ints = new int[words.length];
+    source.get(ints);
+    for (int row = 0; row < ints.length; row++) {
+      words[row] = ints[row];
+    }
+  }
+
+  private int[] narrow(int from, int count) {
+    int[] ints = new int[count];
+    for (int row = 0; row < count; row++) {
+      ints[row] = (int) words[from + row];
+    }
+    return ints;
+  }
+
+  private void writeSmall(ByteBuffer data, int width, int from, int count) {
+    for (int row = 0; row < count; row++) {
+      long word = words[from + row];
+      switch (width) {
+        case Short.BYTES -> data.putShort(row * Short.BYTES, (short) word);
+        case Byte.BYTES -> data.put(row, (byte) word);
+        default -> data.put(row >> 3, (byte) (data.get(row >> 3) | word << (row & 7)));
+      }
+    }
   }
 
   private static ByteBuffer data(BaseFixedWidthVector vector) {
