@@ -6,7 +6,7 @@ start   the whole command `infergate sql "SELECT plus_int(1, 2)"`
 stream  peak memory while image_info reads 1,000 and 10,000 different files
 join    a 1,000 x 1,000 is_match join whose embeddings are all in the models' cache
 again   objects in 128 photos with another threshold, as a whole second command, from the disk cache
-detect, search   the same new photos through read_blob, through a table and over Flight
+detect, search   the same new photos through read_blob, through a table and over Flight, in three rounds
 """
 
 import argparse
@@ -23,7 +23,7 @@ from typing import Any
 
 import pyarrow as pa
 from compare import call
-from servers import ENVIRONMENT, LAUNCHER, gateway
+from servers import ENVIRONMENT, LAUNCHER, Server, gateway
 
 CLOCK = "SELECT epoch(now()) AS now;"
 
@@ -108,20 +108,31 @@ def again(photos: list[Path], count: int) -> Figures:
     return {"first": round(seconds[0], 1), "again": round(statistics.median(seconds[1:]), 2)}
 
 
+def over_flight(server: Server, function: str, folder: Path) -> tuple[float, float]:
+    """A call's seconds, and the share of all cores' time that went into forward passes meanwhile."""
+    images = pa.array([file.read_bytes() for file in sorted(folder.iterdir())], pa.large_binary())
+    time.sleep(2)  # Idle workers end, and would take their counts with them.
+    began, before = time.perf_counter(), server.engine_seconds()
+    call(server.address, function, images)
+    seconds = time.perf_counter() - began
+    return seconds, (server.engine_seconds() - before) / seconds / len(os.sched_getaffinity(0))
+
+
 def against_flight(function: str) -> Callable[[list[Path], int], Figures]:
-    def measure(photos: list[Path], count: int) -> Figures:
+    def one_round(server: Server, photos: list[Path], count: int) -> list[float]:
         # The first photo of each size costs a model more, so the warm-up has them all.
         with copies(photos, count) as warm, copies(photos, count) as files, copies(photos, count) as rows:
             query = f"SELECT count({function}(content)) FROM %s"
             setup = f"CREATE TABLE t AS FROM {blobs(rows)}; {query % blobs(warm)};"
-            (from_files, from_table), _, _ = timed(setup, [query % blobs(files), query % "t"])
-            with gateway() as server:
-                for folder in (warm, files):
-                    images = pa.array([file.read_bytes() for file in sorted(folder.iterdir())], pa.large_binary())
-                    began = time.perf_counter()
-                    call(server.address, function, images)
-                    over_flight = round(time.perf_counter() - began, 2)
-        return {"photos": count, "read_blob": from_files, "table": from_table, "flight": over_flight}
+            in_sql, _, _ = timed(setup, [query % blobs(files), query % "t"])
+            return [*in_sql, *over_flight(server, function, files)]
+
+    def measure(photos: list[Path], count: int) -> Figures:
+        with gateway() as server, copies(photos, count) as warm:
+            over_flight(server, function, warm)
+            rounds = [one_round(server, photos, count) for _ in range(3)]
+        medians = (round(statistics.median(each), 3) for each in zip(*rounds, strict=True))
+        return {"photos": count} | dict(zip(("read_blob", "table", "flight", "in_passes"), medians, strict=True))
 
     return measure
 
@@ -139,7 +150,7 @@ WORKLOADS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--photos", type=Path, required=True, help="a folder of JPEG files")
-    parser.add_argument("--count", type=int, default=64, help="how many photos go through a model")
+    parser.add_argument("--count", type=int, default=16, help="how many photos go through a model")
     parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help="by default, all")
     arguments = parser.parse_args()
     photos = sorted(arguments.photos.glob("*.jpg"))

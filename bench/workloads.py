@@ -11,7 +11,7 @@ import json
 import random
 import statistics
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,13 @@ def measure(name: str, running: dict[str, servers.Server], inputs: compare.Input
         print(json.dumps({"workload": run} | figures | {"agrees": agrees}), flush=True)
 
 
+def long_running_rejoin(running: dict[str, servers.Server], inputs: compare.Inputs) -> dict[str, float]:
+    """`rejoin` after another 2,500 calls, by when Java has compiled its server."""
+    job = compare.pairs(inputs.photos(50), inputs.texts(1) * 250)
+    rounds = [{name: timed(job, server.address)[0] for name, server in running.items()} for _ in range(13)]
+    return {name: round(statistics.median(each[name] for each in rounds[10:]), 3) for name in running}
+
+
 def beside_a_long_query(address: str, inputs: compare.Inputs) -> dict[str, float]:
     """A one-row call with a new photo: alone, and while 10,000 rows of another caller wait."""
     calls = [compare.pairs([photo], ["a cat"]) for photo in inputs.photos(10)]
@@ -65,6 +72,8 @@ def beside_a_long_query(address: str, inputs: compare.Inputs) -> dict[str, float
         time.sleep(1)
         busy = statistics.median(timed(call, address)[0] for call in calls[5:])
         reader.cancel()
+        with suppress(flight.FlightCancelledError):
+            writer.close()
     return {"alone": round(alone, 3), "beside_10000_rows": round(busy, 3)}
 
 
@@ -93,6 +102,10 @@ def main() -> None:
             peers = {"small_join": ["plain"], "join": ["tuned", "idle"], "plus_int": ["tuned", "idle"]}
             taking_part = [*peers.get(name, ["tuned"]), *TOLERANCES]
             measure(name, {server: running[server] for server in taking_part}, inputs, options.rounds)
+
+        if not options.workloads:
+            seconds = long_running_rejoin({name: running[name] for name in ("tuned", "idle", "exact")}, inputs)
+            print(json.dumps({"long_running_rejoin": seconds}), flush=True)
 
         for name in ("tuned", *TOLERANCES):
             server = running[name]
