@@ -11,6 +11,9 @@ record Patches(Convolution layer) {
   private static final int WINOGRAD_PIXELS = 100;
 
   boolean suit() {
+    if (layer.weight().graph().target().isForGpus()) {
+      return false; // cuDNN takes the weights as they lie, and makes no copy of the patches.
+    }
     return pixels() > 0 && pixels() < (Winograd.fits(layer) ? WINOGRAD_PIXELS : FEW_PIXELS);
   }
 
