@@ -44,10 +44,10 @@ def serving(command, log, **environment):
         process = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output, stderr=output)
     try:
         deadline = time.monotonic() + 900  # The first start downloads the models.
-        while "INFO ready" not in log.read_text():
+        while not re.search('INFO ready|"message":"ready"', log.read_text()):
             assert process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
-        yield re.search(r"listening on (\S+)", log.read_text())[1]
+        yield re.search(r'listening on ([^\s"]+)', log.read_text())[1]
     finally:
         process.terminate()
         process.wait()

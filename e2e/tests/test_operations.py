@@ -1,12 +1,14 @@
-"""What an operator relies on: metrics, health, TLS and an orderly end."""
+"""What an operator relies on: metrics, health, logs, TLS and an orderly end."""
 
+import json
 import re
 import struct
 import subprocess
 import time
+import urllib.error
 import urllib.request
 import zlib
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 
 import grpc
 import pyarrow as pa
@@ -54,20 +56,119 @@ def test_tls(tmp_path):
             exchange(secured, "plus_int", [1], [2])
 
 
-def test_sigterm_lets_a_call_finish_and_exits_with_zero(config):
-    command = [ROOT / "infergate", "serve", "--port", "0", "--config", config]
-    with subprocess.Popen(command, cwd=ROOT, env=ENVIRONMENT | NO_MODELS, stderr=subprocess.PIPE, text=True) as server:
+def status(url):
+    try:
+        return urllib.request.urlopen(url).status
+    except urllib.error.HTTPError as refusal:
+        return refusal.code
+
+
+@contextmanager
+def stoppable(**environment):
+    """A ready server's process and address."""
+    command, environment = [ROOT / "infergate", "serve", "--port", "0"], ENVIRONMENT | NO_MODELS | environment
+    with subprocess.Popen(command, cwd=ROOT, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
             address = next(found[1] for line in server.stderr if (found := re.search(r"listening on (\S+)", line)))
-            with ThreadPoolExecutor() as pool:
-                call = pool.submit(exchange, address, "sleep_seconds", [3])
-                while not (call.done() or metric(address, "infergate_function_calls_total", function="sleep_seconds")):
-                    time.sleep(0.05)
-                server.terminate()
-                assert call.result() == [3]
-            assert server.wait() == 0
+            assert any("INFO ready" in line for line in server.stderr)
+            yield server, address
         finally:
             server.kill()
+
+
+def await_unready(address):
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline:
+        with suppress(OSError):  # A connection that is open as the server turns away is closed.
+            if status(f"http://{address}/health/ready") == 503:
+                return
+        time.sleep(0.05)
+    pytest.fail("readiness never went false")
+
+
+def test_sigterm_turns_readiness_off_lets_a_call_finish_and_exits_with_zero():
+    rows = pa.record_batch({"a": [1], "b": [2]})
+    with (
+        stoppable(INFERGATE_SHUTDOWN_GRACE_SECONDS="600") as (server, address),
+        flight.connect(f"grpc://{address}") as client,
+    ):
+        writer, reader = client.do_exchange(flight.FlightDescriptor.for_path("plus_int"))
+        writer.begin(rows.schema)
+        writer.write_batch(rows)
+        assert reader.read_chunk().data.column(0).to_pylist() == [3]
+
+        server.terminate()
+        await_unready(address)
+        writer.write_batch(rows)
+        writer.done_writing()
+        assert reader.read_all().column(0).to_pylist() == [3]
+        assert server.wait(timeout=300) == 0
+
+
+def test_new_calls_are_served_while_load_balancers_take_note():
+    times = {"INFERGATE_SHUTDOWN_NOTICE_SECONDS": "600", "INFERGATE_SHUTDOWN_GRACE_SECONDS": "600"}
+    with stoppable(**times) as (server, address):
+        server.terminate()
+        await_unready(address)
+        assert status(f"http://{address}/health/live") == 200
+        with grpc.insecure_channel(address) as channel:
+            assert channel.unary_unary("/grpc.health.v1.Health/Check")(b"") == b"\x08\x02"  # status: NOT_SERVING
+        assert exchange(address, "plus_int", [1], [2]) == [3]
+
+
+def test_json_logs_name_the_query_and_nothing_shows_a_secret(config, tmp_path):
+    token, secret, log = "t0ken-canary", "s3cret-canary", tmp_path / "log"
+    settings = {"INFERGATE_LOG_FORMAT": "json", "INFERGATE_AUTH_TOKEN": token, "INFERGATE_TYPO": secret}
+    settings |= {"INFERGATE_IMAGES_S3_ACCESS_KEY": secret, "INFERGATE_IMAGES_S3_SECRET_KEY": secret}
+    with serving([ROOT / "infergate", "serve", "--config", config], log, **settings, **NO_MODELS) as address:
+
+        def over_flight(name, *row, bearer=token):
+            headers = {"authorization": f"Bearer {bearer}", "x-databend-query-id": f"q-{name}"}
+            headers["databend-stage-mapping"] = json.dumps({"secret_access_key": secret})
+            try:
+                return str(exchange(address, name, *[[value] for value in row], headers=headers))
+            except pa.ArrowException as failure:
+                return str(failure)
+
+        def over_http(path, body=None, bearer=token):
+            request = urllib.request.Request(f"http://{address}{path}", body, {"authorization": f"Bearer {bearer}"})
+            try:
+                response = urllib.request.urlopen(request)
+            except urllib.error.HTTPError as refusal:
+                response = refusal
+            return f"{response.headers['x-query-id']} {response.read().decode()}"
+
+        signed = f"http://{address}/photo.jpg?X-Amz-Signature={secret}"
+        shown = {
+            "auth.token": over_flight("plus_int", 1, 2, bearer=secret),
+            "Bearer TOKEN": over_http("/v1/functions", bearer=secret),
+            "cannot read the location": over_flight("image_info_url", signed),
+            "must be INT": over_flight("plus_int", secret, secret),
+            "failed on row 1": over_flight("echo_json", "{" + secret),
+            "'error'": over_flight("image_info", secret.encode()),
+            "[None]": over_flight("try_parse_number", secret),
+            "not valid JSON": over_http("/v1/functions/plus_int", f'{{"rows": [[{secret}]]}}'.encode()),
+            "argument value": over_http("/v1/functions/echo_date", json.dumps({"rows": [[secret]]}).encode()),
+            "none in the query": over_http(f"/v1/functions/plus_int?a={secret}", b"{}"),
+            "not_found": over_http(f"/{secret}?token={token}"),
+        }
+        # A function's own exception goes to the caller who sent the row, and nowhere else.
+        assert secret in over_flight("parse_number", secret)
+        http_query = over_http("/v1/functions/parse_number", json.dumps({"rows": [[secret]]}).encode()).split()[0]
+        assert over_flight("print_line", "noise") == "[5]"
+        shown['function="parse_number"'] = over_http("/metrics")
+
+    shown["INFERGATE_TYPO matches no key"] = log.read_text()
+    for sign, text in shown.items():
+        assert sign in text
+        assert "canary" not in text
+    records = [json.loads(line) for line in log.read_text().splitlines()]
+    by_query = {record.get("query"): f"{record['level']} {record['message']}" for record in records}
+    for query in ("q-parse_number", http_query):
+        assert by_query[query].startswith("ERROR parse_number failed on row 1: java.lang.NumberFormatException")
+        assert "EchoFunctions.parseNumber" in by_query[query]
+    assert by_query["q-try_parse_number"].startswith("WARN try_parse_number skipped row 1")
+    assert "noise" in [record["message"] for record in records]
 
 
 def test_what_a_function_prints_stays_out_of_the_results(config):

@@ -1,5 +1,7 @@
 """pyarrow and Databend's Python SDK call the gateway, with no special headers."""
 
+from contextlib import suppress
+
 import pyarrow as pa
 import pytest
 from databend_udf.client import UDFClient
@@ -7,13 +9,15 @@ from harness import PHOTOS, close_to
 from pyarrow import flight
 
 
-def exchange(address, name, *columns):
+def exchange(address, name, *columns, headers=None):
+    options = flight.FlightCallOptions(headers=[(k.encode(), v.encode()) for k, v in (headers or {}).items()])
     table = pa.table(list(columns), names=[f"c{n}" for n in range(len(columns))])
     with flight.connect(f"grpc://{address}") as client:
-        writer, reader = client.do_exchange(flight.FlightDescriptor.for_path(name))
-        writer.begin(table.schema)
-        writer.write_table(table)
-        writer.done_writing()
+        writer, reader = client.do_exchange(flight.FlightDescriptor.for_path(name), options)
+        with suppress(pa.ArrowException, OSError):  # A refusal may come first, and the reader reports it.
+            writer.begin(table.schema)
+            writer.write_table(table)
+            writer.done_writing()
         return reader.read_all().column(0).to_pylist()
 
 
