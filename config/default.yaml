@@ -23,7 +23,7 @@ limits:
   # How much input may be at work, in MiB (an eighth of the Java heap at most), and in rows. Flow
   # control holds back the rest of Flight's, and HTTP is refused.
   in_flight_mib: 256
-  rows: 262144
+  rows: 131072
   # Past these, a call or a connection is refused. Databend opens up to 256 of each per query.
   calls: 1024
   connections: 2048

@@ -242,7 +242,9 @@ final class Evaluation {
   private void accept(int row, @Nullable Object answer) {
     Object outcome = answer instanceof Stream<?> stream ? acceptStream(stream) : answer;
     outcomes[row] = outcome;
-    if (outcome instanceof UdfException failure) {
+    // When a call ends, all its rows fail alike, and only the first is worth describing.
+    if (outcome instanceof UdfException failure
+        && (failure.fault().isOfRow() || !result.isDone())) {
       UdfException fatal = scope.judge().fatal(row, failure);
       if (fatal != null) {
         result.completeExceptionally(fatal);

@@ -1,8 +1,11 @@
 package io.infergate.gateway.limit;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -20,6 +23,17 @@ public final class MessageMemory {
   /** Small messages pass the queue, so that a one-row call does not wait behind a large query. */
   private static final long SMALL_BYTES = 1 << 20;
 
+  /** Engines cut their batches below this, and those are not worth a change of thread. */
+  private static final long USUAL_BYTES = 4 << 20;
+
+  /**
+   * Allocates all the others. malloc keeps what is freed for the thread that allocated it, so each
+   * further thread would keep large blocks of its own.
+   */
+  private static final Executor USHER =
+      Executors.newSingleThreadExecutor(
+          new ThreadFactoryBuilder().setNameFormat("infergate-memory").setDaemon(true).build());
+
   private record Waiter(long bytes, CompletableFuture<ArrowBuf> room) {}
 
   private final long mostBytes;
@@ -34,9 +48,7 @@ public final class MessageMemory {
         new AllocationListener() {
           @Override
           public void onRelease(long size) {
-            if (exhausted) { // Arrow holds a lock of its own here.
-              var unused = CompletableFuture.runAsync(MessageMemory.this::admit);
-            }
+            admitSoon();
           }
         };
     this.allocator = new RootAllocator(listener, Long.MAX_VALUE, new SegmentRoundingPolicy(1024L));
@@ -54,21 +66,24 @@ public final class MessageMemory {
 
   /** A buffer for one message. To stop waiting, close it when it comes. */
   public synchronized CompletableFuture<ArrowBuf> allocate(long bytes) {
-    if (bytes <= SMALL_BYTES && fitsWithReserve(bytes)) {
+    if (bytes <= SMALL_BYTES
+        ? fitsWithReserve(bytes)
+        : bytes <= USUAL_BYTES && waiting.isEmpty() && fits(bytes)) {
       return CompletableFuture.completedFuture(allocator.buffer(bytes));
     }
     Waiter waiter = new Waiter(bytes, new CompletableFuture<>());
     waiting.add(waiter);
     exhausted = true;
-    admit();
+    admitSoon();
     return waiter.room();
   }
 
   /** Room on the heap for a call that holds some already. False if there is none. */
   public synchronized boolean grow(long held, long more) {
     boolean mayPass = held + more <= SMALL_BYTES;
+    long first = waiting.isEmpty() ? 0 : waiting.element().bytes();
     boolean granted =
-        takenBytes() == held || (mayPass ? fitsWithReserve(more) : !exhausted && fits(more));
+        takenBytes() == held || (mayPass ? fitsWithReserve(more) : fits(more + first));
     heapBytes += granted ? more : 0;
     return granted;
   }
@@ -76,11 +91,18 @@ public final class MessageMemory {
   /** Gives back what {@link #grow} has granted. */
   public synchronized void release(long held) {
     heapBytes -= held;
-    admit();
+    admitSoon();
   }
 
   public synchronized long takenBytes() {
     return allocator.getAllocatedMemory() + heapBytes;
+  }
+
+  /** Takes no lock, since Arrow calls it under one of its own. */
+  private void admitSoon() {
+    if (exhausted) {
+      USHER.execute(this::admit);
+    }
   }
 
   private synchronized void admit() {

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -39,6 +40,7 @@ public final class Lane<I, O> {
   public record Counts(long inputs, long batches, long hits, long waiting, long waitedNanos) {}
 
   private static final int BATCHES_AHEAD_PER_WORKER = 2;
+  private static final int ARRIVALS_PER_SWEEP = 64;
 
   private final Scheduler scheduler;
   private final Supplier<Pipeline<I, O>> loader;
@@ -53,6 +55,7 @@ public final class Lane<I, O> {
   private @Nullable CompletableFuture<Pipeline<I, O>> loading;
   private @Nullable Pipeline<I, O> pipeline;
   private boolean recalling;
+  private long arrivals;
   private long inputs;
   private long batches;
   private long waitedNanos;
@@ -176,6 +179,10 @@ public final class Lane<I, O> {
   }
 
   private CompletableFuture<O> join(String key, I input) {
+    // New work takes the room that deserted work gave up, maybe long before a worker is free.
+    if (++arrivals % ARRIVALS_PER_SWEEP == 0) {
+      dropDeserted(queued);
+    }
     Job<I, O> job = jobs.get(key);
     if (job == null) {
       job = new Job<>(key, input);
@@ -268,17 +275,24 @@ public final class Lane<I, O> {
   }
 
   private @Nullable Job<I, O> take(Turns<Job<I, O>> turns, Predicate<Job<I, O>> fits, Stage next) {
-    // All at once, since no limit counts their inputs any more.
-    for (Job<I, O> deserted : turns.removeDeserted()) {
-      if (deserted.isAbandoned()) {
-        fail(deserted, new UdfException(Fault.CANCELLED, "the caller left"));
-      }
-    }
+    dropDeserted(turns);
     Job<I, O> job = turns.poll(fits);
     if (job != null) {
       move(job, next);
     }
     return job;
+  }
+
+  /** All at once and not in turn, since no limit counts their inputs any more. */
+  private void dropDeserted(Turns<Job<I, O>> turns) {
+    List<Job<I, O>> deserted = turns.removeDeserted();
+    if (!deserted.isEmpty()) {
+      // Wrapped here, or each job's future would make a wrapper with a stack trace.
+      var left = new CompletionException(new UdfException(Fault.CANCELLED, "the caller left"));
+      deserted.stream()
+          .filter(Job::isAbandoned)
+          .forEach(job -> end(job, () -> job.result.completeExceptionally(left)));
+    }
   }
 
   private void prepare(Pipeline<I, O> loaded, Job<I, O> job) {

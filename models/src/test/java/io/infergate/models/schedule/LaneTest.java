@@ -183,6 +183,17 @@ class LaneTest {
   }
 
   @Test
+  void newWorkDisplacesDesertedWorkWhileEveryWorkerIsBusy() throws Exception {
+    occupy();
+    var abandoned = submit(caller, numbers(100));
+    awaitPrepared(1 + PREPARED_AHEAD);
+    caller.leave();
+    var unused = submit(new Caller(), numbers(200).subList(100, 200));
+
+    assertFault(Fault.CANCELLED, abandoned.get(99)::get);
+  }
+
+  @Test
   void aBadRowFailsAloneAndIsNotRemembered() throws Exception {
     occupy();
     var results = submit(caller, List.of("junk", "wasp", "boom", "moth", "end"));
