@@ -16,7 +16,7 @@ spec:
         livenessProbe: {initialDelaySeconds: 300}
       udf:
         container:
-          image: infergate:gpu # Your image, with `infergate` as its entry point.
+          image: infergate:gpu # As docs/deploying.md builds it.
           env:
             - {name: INFERGATE_NUMAFLOW_FUNCTION, value: image_embedding}
             - {name: INFERGATE_NUMAFLOW_MODE, value: batch}

@@ -17,7 +17,7 @@ spec:
         livenessProbe: {initialDelaySeconds: 300}
       udf:
         container:
-          image: infergate:cpu # Your image, with `infergate` as its entry point.
+          image: infergate:cpu # As docs/deploying.md builds it.
           args: [numaflow, objects_inference, --mode, stream, --keep-input, --tag, object_name]
           resources:
             requests: {cpu: "2", memory: 4Gi}

@@ -16,7 +16,7 @@ spec:
         livenessProbe: {initialDelaySeconds: 300}
       udf:
         container:
-          image: infergate:cpu # Your image, with `infergate` as its entry point.
+          image: infergate:cpu # As docs/deploying.md builds it.
           args: [numaflow, is_match, --filter, --arg, "text=a photo of a cat"]
           resources:
             requests: {cpu: "2", memory: 4Gi}
