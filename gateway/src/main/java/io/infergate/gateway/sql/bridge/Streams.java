@@ -29,6 +29,9 @@ public final class Streams {
   private static final int CHUNKS_PER_LEVEL = 32;
   private static final int PAGES_AHEAD = 16;
 
+  /** After this, a slow stream's rows move on, so that it makes more while they are being used. */
+  private static final long GATHERING_NANOS = 200_000_000;
+
   private final Execution execution;
   private final Map<Long, Cursor> cursors = new ConcurrentHashMap<>();
   private final AtomicLong lastCursor = new AtomicLong();
@@ -114,8 +117,13 @@ public final class Streams {
     /** Reads on towards the end of a row, unless what was read before is still waiting. */
     void readAhead(int row) {
       int allowed = waiting.isEmpty() ? PAGES_AHEAD : 0;
+      long firstPageAt = 0;
       for (int i = 0; i < allowed && reading <= row; i++) {
         read();
+        firstPageAt = i == 0 ? System.nanoTime() : firstPageAt;
+        if (System.nanoTime() - firstPageAt > GATHERING_NANOS) {
+          return;
+        }
       }
     }
 
