@@ -28,6 +28,8 @@ final class Decoding implements AutoCloseable {
   private static final Pattern SHOWN =
       Pattern.compile("^\\[Parsed_showinfo.* n: *\\d+ pts: *(-?\\d+)");
   private static final Pattern LENGTH = Pattern.compile("(?i)content-length: (\\d+)");
+  private static final Pattern NO_DECODER =
+      Pattern.compile("^Decoder .* not found|^\\[.* no decoder found");
   private static final long NO_MORE = Long.MIN_VALUE;
 
   /** FFmpeg aims about this much too early, to be safe with reordered frames. */
@@ -35,6 +37,7 @@ final class Decoding implements AutoCloseable {
 
   private final BlockingQueue<Long> shownTicks = new LinkedBlockingQueue<>();
   private final Ffmpeg ffmpeg;
+  private volatile boolean lacksDecoder;
 
   Decoding(Path file, Track track, List<Entry> frames) {
     Entry first = frames.get(0);
@@ -54,7 +57,8 @@ final class Decoding implements AutoCloseable {
     String filters =
         frames.stream()
                 .map(frame -> "eq(pts," + frame.ticks() + ")")
-                .collect(joining("+", "select='", "'"))
+                // Recorders sometimes give two frames one timestamp.
+                .collect(joining("+", "select='(", ")*not(eq(pts,prev_selected_pts))'"))
             + ",showinfo=checksum=0"
             // JPEG has square pixels, and its own colour matrix and range.
             + ",scale='round(iw*if(gt(sar,0),sar,1))':ih:out_color_matrix=bt601:out_range=pc,setsar=1";
@@ -96,6 +100,9 @@ final class Decoding implements AutoCloseable {
     byte[] jpeg = shown == frame.ticks() ? readPart(ffmpeg.output()) : new byte[0];
     if (shown == NO_MORE) {
       var unused = ffmpeg.succeeded();
+      if (lacksDecoder) {
+        throw Track.unreadable("the installed FFmpeg has no decoder for its codec");
+      }
     }
     return jpeg.length == 0 ? Optional.empty() : Optional.of(Image.of(jpeg));
   }
@@ -109,6 +116,8 @@ final class Decoding implements AutoCloseable {
     Matcher shown = SHOWN.matcher(line);
     if (shown.find()) {
       shownTicks.add(Long.valueOf(shown.group(1)));
+    } else if (NO_DECODER.matcher(line).find()) {
+      lacksDecoder = true;
     }
   }
 

@@ -8,7 +8,6 @@ import io.infergate.gateway.function.Lane;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +22,7 @@ final class Ffmpeg implements AutoCloseable {
 
   private final Process process;
   private final CompletableFuture<Void> logged;
+  private volatile boolean tooOld;
 
   /** Starts it. {@code log} gets each line of its log, on another thread. */
   Ffmpeg(String program, List<String> before, Path file, List<String> after, Consumer<String> log) {
@@ -34,11 +34,7 @@ final class Ffmpeg implements AutoCloseable {
     try {
       this.process = new ProcessBuilder(command).start();
     } catch (IOException e) {
-      throw new UdfException(
-          Fault.MODEL_UNAVAILABLE,
-          "videos need FFmpeg 5.1 or later, and %s is not on the PATH; install it with `apt install ffmpeg` or `brew install ffmpeg`"
-              .formatted(program),
-          e);
+      throw missing(program + " is not on the PATH");
     }
     this.logged = CompletableFuture.runAsync(() -> readLog(log), Lane.THREADS);
   }
@@ -61,6 +57,9 @@ final class Ffmpeg implements AutoCloseable {
     if (status == 128 + 9 || status == 255) {
       throw new UdfException(Fault.OVERLOAD, "FFmpeg was stopped by a signal");
     }
+    if (tooOld) {
+      throw missing("the one on the PATH is older");
+    }
     return status == 0;
   }
 
@@ -69,10 +68,20 @@ final class Ffmpeg implements AutoCloseable {
     process.destroyForcibly();
   }
 
+  private static UdfException missing(String reason) {
+    return new UdfException(
+        Fault.MODEL_UNAVAILABLE,
+        "videos need FFmpeg 5.1 or later, and %s; install it with `apt install ffmpeg` or `brew install ffmpeg`"
+            .formatted(reason));
+  }
+
   private void readLog(Consumer<String> log) {
     try (BufferedReader lines = process.errorReader(UTF_8)) {
-      lines.lines().forEach(log);
-    } catch (IOException | UncheckedIOException stopped) {
+      for (String line; (line = lines.readLine()) != null; ) {
+        tooOld = tooOld || line.startsWith("Unrecognized option");
+        log.accept(line);
+      }
+    } catch (IOException stopped) {
       // Closing the process closes its log.
     }
   }

@@ -35,6 +35,7 @@ final class Timeline implements AutoCloseable {
   private final Queue<Packet> ahead = new PriorityQueue<>(Comparator.comparingLong(Packet::ticks));
   private volatile boolean damaged;
   private @Nullable Entry last;
+  private long firstKeyTicks = Long.MAX_VALUE;
   private long firstTicks;
   private long endTicks = Long.MIN_VALUE;
 
@@ -59,10 +60,8 @@ final class Timeline implements AutoCloseable {
     for (String line; ahead.size() <= REORDERING && (line = lines.readLine()) != null; ) {
       String[] fields = line.split(",", -1);
       OptionalLong ticks = Track.number(fields[0]);
-      // An edit list marks the frames that it cuts out with a D.
-      if (ticks.isPresent() && !fields[2].contains("D")) {
-        ahead.add(new Packet(ticks.getAsLong(), fields[2].contains("K")));
-        endTicks = Math.max(endTicks, ticks.getAsLong() + Track.number(fields[1]).orElse(0));
+      if (ticks.isPresent()) {
+        add(ticks.getAsLong(), Track.number(fields[1]).orElse(0), fields[2]);
       }
     }
     Packet packet = ahead.poll();
@@ -98,6 +97,19 @@ final class Timeline implements AutoCloseable {
   @Override
   public void close() {
     probe.close();
+  }
+
+  private void add(long ticks, long duration, String flags) {
+    boolean key = flags.contains("K");
+    if (key && firstKeyTicks == Long.MAX_VALUE) {
+      firstKeyTicks = ticks;
+    }
+    // A recording may begin between key frames, where nothing can be decoded. An edit list marks
+    // the frames that it cuts out with a D.
+    if (ticks >= firstKeyTicks && !flags.contains("D")) {
+      ahead.add(new Packet(ticks, key));
+      endTicks = Math.max(endTicks, ticks + duration);
+    }
   }
 
   private void notice(String line) {
