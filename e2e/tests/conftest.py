@@ -26,6 +26,9 @@ def config(tmp_path_factory):
         file = folder / "infergate.yaml"
         file.write_text(f"functions: {folder}\nsettings: {{stock: {{url: 'http://127.0.0.1:{stock.server_port}/'}}}}\n")
         file.write_text(f"{file.read_text()}images: {{allow: [samples/photos, {tmp_path_factory.getbasetemp()}]}}\n")
+        captions = folder / "captions.csv"
+        captions.write_text((ROOT / "samples/captions.csv").read_text().replace("text_id", "id", 1))
+        file.write_text(f"{file.read_text()}candidates: {{captions: {{file: {captions}}}}}\n")
         yield str(file)
         stock.shutdown()
 
@@ -46,6 +49,11 @@ def expected():
         "matches": "SELECT img_id, text_id FROM img_table JOIN text_table ON is_match(img, text) ORDER BY ALL",
         "pairs": """SELECT img_id, text_id, match_score(img, text) AS score, is_match(img, text, 0.5) AS sure
                     FROM img_table, text_table ORDER BY img_id, text_id""",
+        "best": """SELECT id, text, score
+                   FROM (SELECT img_id, text_id::VARCHAR AS id, text, match_score(img, text) AS score
+                         FROM img_table, text_table)
+                   QUALIFY row_number() OVER (PARTITION BY img_id ORDER BY score DESC) <= 2
+                   ORDER BY img_id, score DESC""",
         "images": """SELECT image_embedding(img) AS embedding, md5(lower(hex(draw_objects(img)))) AS drawn,
                             image_info(img)
                      FROM img_table ORDER BY img_id""",

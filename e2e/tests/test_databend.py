@@ -6,6 +6,7 @@ import shutil
 import databend_sql
 import pytest
 from harness import ROOT, close_to, infergate, serving
+from test_video import CAT, COFFEE, film
 
 PAGE = (ROOT / "docs/databend.md").read_text()
 
@@ -98,6 +99,22 @@ def test_a_bad_row_is_named_after_all_the_retries(run, page):
         run("SELECT match_score(img, 'a cat') FROM mixed")
     rows = run("SELECT try_match_score(img, 'a cat') IS NULL AS skipped FROM mixed ORDER BY img_id")
     assert [row["skipped"] for row in rows] == [False, True]
+
+
+def test_best_matches_of_every_photo_and_of_a_videos_frames(run, page, expected, tmp_path):
+    best = run("""
+        SELECT m.1 AS id, m.2 AS text, m.3 AS score
+        FROM (SELECT img_id, best_matches_with_top_k(img, 'captions', 2) AS ms FROM img_table) t,
+             LATERAL unnest(t.ms) f(m)
+        ORDER BY img_id, score DESC""")
+    assert best == close_to(expected["best"])
+    file = film(tmp_path / "clip.mp4", [(CAT, 1), (COFFEE, 1)], "-vf fps=10 -t 2 -c:v libx264")
+    scenes = run(f"""
+        SELECT seconds, ms[1].1 AS id
+        FROM (SELECT frame.2 AS seconds, best_matches(frame.3, 'captions') AS ms
+              FROM (SELECT video_frames('{file}') AS frames) t, LATERAL unnest(t.frames) f(frame))
+        ORDER BY seconds""")
+    assert scenes == [{"seconds": 0, "id": best[2]["id"]}, {"seconds": 1, "id": best[4]["id"]}]
 
 
 NESTED = "((1, '猫'), [(2, NULL), NULL], {'k': [0.5, NULL]}, parse_json('{\"a\": [1]}'), [1, 2]::VECTOR(2))"
