@@ -2,8 +2,8 @@
 
     python bench/media.py --photos FOLDER [video] [hour] [locations]
 
-video      objects in 16 frames of 1080p: beside PyAV with transformers, and beside the same frames as stills
-hour       peak memory over a minute and an hour of 1080p, a frame every 10 seconds
+video      objects in 48 frames of 1080p: beside PyAV with transformers, and beside the same frames as stills
+hour       peak memory over a minute and an hour of 1080p, a frame every 10 seconds, and the time with a LIMIT
 locations  a search over 20,000 files by location, asked again of a new process; needs strace to count reads
 """
 
@@ -14,11 +14,13 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import servers
 from sql import Figures, copies, timed
 
-FRAMES = 16
+FRAMES = 48
+ROUNDS = 3
 
 
 def ffmpeg(options: str, source: Path, more: str, target: Path) -> Path:
@@ -48,7 +50,7 @@ def in_python(file: Path) -> tuple[float, int]:
 
     with torch.inference_mode(), av.open(file) as container:
         count(torch.zeros(3, 1080, 1920, dtype=torch.uint8), (1080, 1920))
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].codec_context.thread_type = "AUTO"
         start = time.perf_counter()
         sampled = (frame for n, frame in enumerate(container.decode(video=0)) if n % 25 == 0)
         objects = sum(count(frame.to_image(), (frame.height, frame.width)) for frame in sampled)
@@ -57,13 +59,20 @@ def in_python(file: Path) -> tuple[float, int]:
 
 def video(photos: list[Path], folder: Path) -> Figures:
     frames = f"video_frames('{film(photos, folder)}')"
-    setup = f"""CREATE TABLE stills AS SELECT frame || '\\x00'::BLOB AS frame FROM {frames};
-                SELECT count(*) FROM (FROM stills LIMIT 2), objects_inference(frame || '\\x00'::BLOB);"""
-    queries = [f"SELECT count(*) AS n FROM {source}, objects_inference(frame)" for source in (frames, "stills")]
-    (from_video, from_stills), results, _ = timed(setup, queries)
+    # Bytes after the end of a picture make it new to the cache.
+    queries = [
+        f"SELECT count(*) AS n FROM {source}, objects_inference(frame || '{n}{source[0]}'::BLOB)"
+        for n in range(ROUNDS)
+        for source in (frames, "stills")
+    ]
+    setup = (
+        f"CREATE TABLE stills AS FROM {frames}; SELECT count(*) FROM (FROM stills LIMIT 4), objects_inference(frame);"
+    )
+    seconds, results, _ = timed(setup, queries)
     python, objects = in_python(folder / "film.mp4")
     return {
-        "seconds": {"python": round(python, 2), "video": from_video, "stills": from_stills},
+        "seconds": {"python": round(python, 2), "video": median(seconds[::2]), "stills": median(seconds[1::2])},
+        "rounds": seconds,
         "objects": {"python": objects, "video": results[0][0]["n"]},
     }
 
@@ -72,8 +81,11 @@ def hour(photos: list[Path], folder: Path) -> Figures:
     clip, figures = film(photos, folder), {}
     for seconds in (60, 3600):
         file = ffmpeg("-stream_loop -1", clip, f"-t {seconds} -c copy", folder / f"{seconds}.mp4")
-        [elapsed], [[row]], peak = timed("", [f"SELECT count(md5(frame)) AS n FROM video_frames('{file}', 10)"])
-        figures[str(seconds)] = {"frames": row["n"], "seconds": elapsed, "peak_mib": round(peak)}
+        frames = f"SELECT md5(frame) AS digest FROM video_frames('{file}', 10)"
+        queries = [f"SELECT count(digest) AS n FROM ({frames})", f"{frames} LIMIT 3"]
+        # The JVM would otherwise keep garbage, and hide what is in use.
+        (whole, limited), [[row], _], peak = timed("", queries, "-Xmx128m")
+        figures[str(seconds)] = {"frames": row["n"], "seconds": whole, "limit_3": limited, "peak_mib": round(peak)}
     return figures
 
 
