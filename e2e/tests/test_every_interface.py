@@ -26,7 +26,7 @@ def rows_of(request, address, config):
         return exchange(address, f"{name}/{len(arguments)}", *([value] for value in arguments.values()))[0]
 
     def crate(name, **arguments):
-        columns = (pa.array([value]) for value in arguments.values())
+        columns = (pa.array([value], pa.int32() if isinstance(value, int) else None) for value in arguments.values())
         return [row for _, row in request.getfixturevalue("risingwave")("table", f"{name}/{len(arguments)}", *columns)]
 
     def http(name, **arguments):
