@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * The sets under {@code candidates}. A file is read on first use, and again once it has changed.
  */
 public final class ConfiguredTextSets implements TextSets {
+  private static final String CSV_RULES =
+      " (it needs that header first, one kind of line ending, no line of spaces alone, and quotes around any text with a comma)";
+
   private record Reading(Optional<FileVersion> version, TextSet set) {}
 
   private final Map<String, Config.Candidates> configured;
@@ -72,10 +75,11 @@ public final class ConfiguredTextSets implements TextSets {
 
   /** A NULL text has no score, so it could never be among the best. */
   private static TextSet read(Path file) {
+    boolean parquet = file.toString().toLowerCase(Locale.ROOT).endsWith(".parquet");
     // As text, so that an id such as 007 stays as it is written. DuckDB may guess the delimiter
     // only: a wrong guess at quotes or comments would merge or drop rows.
     String reader =
-        file.toString().toLowerCase(Locale.ROOT).endsWith(".parquet")
+        parquet
             ? "read_parquet(%s, hive_partitioning = false)"
             : "read_csv(%s, hive_partitioning = false, header = true, all_varchar = true, quote = '\"', escape = '\"', comment = '', skip = 0)";
     String notAGlob = file.toAbsolutePath().toString().replaceAll("[\\[*?]", "[$0]");
@@ -88,8 +92,7 @@ public final class ConfiguredTextSets implements TextSets {
           rows.stream().map(row -> row.get(1)).toList());
     } catch (SqlException e) {
       String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-      throw unreadable(
-          file, reason + " (it needs that header, and quotes around any text with a comma)");
+      throw unreadable(file, parquet ? reason : reason + CSV_RULES);
     }
   }
 
