@@ -84,6 +84,7 @@ def load_peer(part: Part, batch: list[Sample], dtype: torch.dtype, device: str) 
     """transformers on the same batch, with its own random weights: their values do not change the time."""
     import transformers
 
+    transformers.logging.set_verbosity_error()
     config = transformers.AutoConfig.from_pretrained(part.folder)
     config.use_pretrained_backbone = False
     model = getattr(transformers, config.architectures[0])(config).eval().to(device, dtype)
