@@ -64,9 +64,10 @@ def status(url):
 
 
 @contextmanager
-def stoppable(**environment):
+def stoppable(*options, **environment):
     """A ready server's process and address."""
-    command, environment = [ROOT / "infergate", "serve", "--port", "0"], ENVIRONMENT | NO_MODELS | environment
+    command = [ROOT / "infergate", "serve", "--port", "0", *options]
+    environment = ENVIRONMENT | NO_MODELS | environment
     with subprocess.Popen(command, cwd=ROOT, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
             address = next(found[1] for line in server.stderr if (found := re.search(r"listening on (\S+)", line)))
@@ -114,6 +115,18 @@ def test_new_calls_are_served_while_load_balancers_take_note():
         with grpc.insecure_channel(address) as channel:
             assert channel.unary_unary("/grpc.health.v1.Health/Check")(b"") == b"\x08\x02"  # status: NOT_SERVING
         assert exchange(address, "plus_int", [1], [2]) == [3]
+
+
+def test_a_first_video_and_a_first_model_work_after_sigterm(tmp_path):
+    subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "testsrc2=d=2", tmp_path / "a.mp4"], check=True)
+    (tmp_path / "infergate.yaml").write_text(
+        f"images: {{allow: ['{tmp_path}']}}\nshutdown: {{notice_seconds: 600, grace_seconds: 600}}"
+    )
+    with stoppable("--config", tmp_path / "infergate.yaml") as (server, address):
+        server.terminate()
+        await_unready(address)
+        assert len(exchange(address, "video_frames", [f"{tmp_path}/a.mp4"])[0]) == 2
+        assert len(exchange(address, "sentence_embedding", ["a cat"])[0]) == 384
 
 
 def test_json_logs_name_the_query_and_nothing_shows_a_secret(config, tmp_path):

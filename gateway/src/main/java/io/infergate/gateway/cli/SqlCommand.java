@@ -6,6 +6,7 @@ import io.infergate.gateway.Gateway;
 import io.infergate.gateway.config.UserFiles;
 import io.infergate.gateway.flight.RemoteGateway;
 import io.infergate.gateway.function.Catalogue;
+import io.infergate.gateway.location.LocalCopy;
 import io.infergate.gateway.sql.Session;
 import io.infergate.gateway.sql.duckdb.SqlException;
 import io.infergate.gateway.sql.output.Format;
@@ -89,6 +90,7 @@ final class SqlCommand implements Callable<Integer> {
     boolean readsInput = query == null && file == null;
     boolean isInteractive = readsInput && Ttys.isInput();
     String script = isInteractive || (file == null && !readsInput) ? "" : readScript();
+    Runtime.getRuntime().addShutdownHook(new Thread(LocalCopy::deleteAll));
     try (Gateway gateway = config.gateway().cacheOnDisk().readOwnFiles().build();
         RemoteGateway remote =
             server == null ? null : new RemoteGateway(server, gateway.config().auth().token())) {

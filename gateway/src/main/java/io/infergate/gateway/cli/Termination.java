@@ -1,5 +1,6 @@
 package io.infergate.gateway.cli;
 
+import io.infergate.gateway.location.LocalCopy;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -31,6 +32,7 @@ final class Termination implements AutoCloseable {
     if (!finished.isDone()) {
       stop.completeOnTimeout(this::close, STARTING_SECONDS, TimeUnit.SECONDS).join().run();
       finished.join();
+      LocalCopy.deleteAll(); // Not in a hook of its own, which would run beside the last calls.
       Runtime.getRuntime().halt(0);
     }
   }

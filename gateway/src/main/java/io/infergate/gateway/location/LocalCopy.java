@@ -17,9 +17,9 @@ public record LocalCopy(Path path, boolean temporary) implements AutoCloseable {
   private static final Duration LONGEST = Duration.ofHours(1);
   private static final Set<LocalCopy> DOWNLOADS = ConcurrentHashMap.newKeySet();
 
-  static {
-    // After a LIMIT or Ctrl-C, the process may end before the thread that would close one.
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> DOWNLOADS.forEach(LocalCopy::close)));
+  /** For the end of the process, which may come before the thread that would close one. */
+  public static void deleteAll() {
+    DOWNLOADS.forEach(LocalCopy::close);
   }
 
   /** Blocks while it downloads, which an interrupt stops. */

@@ -33,7 +33,11 @@ final class Torch {
             "the environment variable DJL_OFFLINE would let DJL use the network; unset it");
       }
       engine = load(Libtorch.installed());
-      Runtime.getRuntime().addShutdownHook(new Thread(Libc::skipDestructorsAtExit));
+      try {
+        Runtime.getRuntime().addShutdownHook(new Thread(Libc::skipDestructorsAtExit));
+      } catch (IllegalStateException shuttingDown) { // A server answers calls after SIGTERM too.
+        Libc.skipDestructorsAtExit();
+      }
     }
     return engine;
   }
