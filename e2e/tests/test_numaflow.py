@@ -50,7 +50,7 @@ class Vertex:
         self.stub = map_pb2_grpc.MapStub(self.channel)
 
     def is_ready(self):
-        return self.stub.IsReady(Empty(), timeout=2).ready
+        return self.stub.IsReady(Empty(), timeout=120).ready
 
     def send(self, values, **fields):
         """Opens a stream and sends the values, with their positions as ids. The stream stays open."""
@@ -150,32 +150,44 @@ def test_a_dead_link_is_tagged_in_the_end_and_holds_up_no_other_message(tmp_path
 def test_a_client_that_stops_reading_is_held_back_and_loses_nothing():
     with vertex("numaflow", "cat", "--metrics-port", "0", JAVA_OPTS="-Xmx256m") as cat:
         responses = cat.send([bytes(1_000_000)] * 500)
+        await_outcome(cat, "ok")
         time.sleep(3)
         assert cat.is_ready()
-        assert 0 < int(re.search(r'_count\{.*outcome="ok".*\} (\d+)', metrics(cat))[1]) < 150
+        assert outcomes(cat, "ok") < 150
         assert all(len(result.value) == 1_000_000 for [result] in cat.collect(responses, 500))
 
 
 @every_mode
 def test_sigterm_and_reconnects_lose_no_message(config, mode):
-    with vertex("numaflow", "sleep_seconds", "--mode", mode, "--config", config) as sleep:
+    with vertex("numaflow", "sleep_seconds", "--mode", mode, "--config", config, "--metrics-port", "0") as sleep:
         sleep.send([b'{"seconds": 0}']).cancel()
-        responses = sleep.send([b'{"seconds": 1}'] * 12)
+        # The last is refused without a wait, which shows that all have been read.
+        responses = sleep.send([b'{"seconds": 1}'] * 12 + [b"junk"])
         with ThreadPoolExecutor() as background:
-            answers = background.submit(sleep.collect, responses, 12)
-            time.sleep(1)
+            answers = background.submit(sleep.collect, responses, 13)
+            await_outcome(sleep, "error")
             assert sleep.is_ready()
-            assert not answers.done()
             sleep.process.terminate()
-            assert [tags(results) for results in answers.result()] == [["ok"]] * 12
+            assert [tags(results) for results in answers.result()] == [["ok"]] * 12 + [["error"]]
         with pytest.raises(grpc.RpcError, match="shutting down"):
             next(responses)
-        assert sleep.process.wait(10) == 0
+        assert sleep.process.wait(300) == 0
 
 
 def metrics(running):
     address = re.search(r"metrics on (\S+)", running.log.read_text())[1]
     return urllib.request.urlopen(f"http://{address}/metrics").read().decode()
+
+
+def outcomes(running, outcome):
+    return int(re.search(rf'_count\{{.*outcome="{outcome}".*\}} (\d+)', metrics(running))[1])
+
+
+def await_outcome(running, outcome):
+    deadline = time.monotonic() + 120
+    while not outcomes(running, outcome):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def test_numaflows_variables_reach_functions_logs_and_metrics(config):

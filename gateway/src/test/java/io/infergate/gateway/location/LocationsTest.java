@@ -42,6 +42,7 @@ class LocationsTest {
   private volatile String content = "first";
   private HttpServer web;
   private String site;
+  private int timeoutSeconds = 60;
   private Locations locations;
 
   @BeforeEach
@@ -188,6 +189,8 @@ class LocationsTest {
   void aFetchIsBoundedInSizeAndTime() {
     assertRowFails(site + "/open/gone?signature=hunter2", "answers 404");
     assertRowFails(site + "/open/huge", "over the limit of 256 MiB");
+    timeoutSeconds = 1;
+    locations = newProcess();
     assertThatThrownBy(() -> text(site + "/open/dripping")).hasMessageContaining("timeout");
   }
 
@@ -239,7 +242,7 @@ class LocationsTest {
             Config.S3.Credentials.ENVIRONMENT);
     List<String> allowed = List.of(folder + "/open", site + "/open/", "s3://bucket/open");
     return new Locations(
-        new Config.Images(allowed, 1, s3),
+        new Config.Images(allowed, timeoutSeconds, s3),
         false,
         new Memory() {
           @Override

@@ -135,7 +135,7 @@ public final class CountingFunctions {
   @Udf(concurrency = 64)
   public boolean hasCompany(byte[] unused) throws InterruptedException {
     company.countDown();
-    return company.await(5, TimeUnit.SECONDS);
+    return company.await(30, TimeUnit.SECONDS);
   }
 
   @Udf

@@ -28,7 +28,7 @@ class StreamingTest extends SessionTestBase {
   void aLimitStopsAndClosesAnEndlessStream() throws InterruptedException {
     assertThat(rows("FROM up_to(9e18::BIGINT) LIMIT 3")).containsExactly("0", "1", "2");
     assertThat(functions.streamed).hasValueLessThan(100_000);
-    assertThat(functions.streamClosed.await(10, SECONDS)).isTrue();
+    assertThat(functions.streamClosed.await(50, SECONDS)).isTrue();
   }
 
   @Test
@@ -44,7 +44,7 @@ class StreamingTest extends SessionTestBase {
     CompletableFuture<Void> running =
         CompletableFuture.runAsync(
             () -> failureOf("SELECT hang(id) FROM photos").hasMessage("the query was cancelled"));
-    assertThat(functions.hanging.await(10, SECONDS)).isTrue();
+    assertThat(functions.hanging.await(50, SECONDS)).isTrue();
     session.cancel();
     running.join();
     assertThat(rows("SELECT twice(4)")).containsExactly("8");

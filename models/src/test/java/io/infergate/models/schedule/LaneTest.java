@@ -172,8 +172,10 @@ class LaneTest {
   @Test
   void theWorkOfACallerWhoLeftDoesNotWaitItsTurnToBeDropped() throws Exception {
     occupy();
-    var unused = submit(new Caller(), numbers(100));
-    awaitPrepared(1 + PREPARED_AHEAD);
+    // Two callers take all the room for prepared rows, so that none of the third's is under way.
+    var unused = submit(new Caller(), numbers(50));
+    unused = submit(new Caller(), numbers(100).subList(50, 100));
+    awaitPrepared(1 + 2 * PREPARED_AHEAD);
     var abandoned = submit(caller, numbers(200).subList(100, 200));
     caller.leave();
     pipeline.releaseOne();
