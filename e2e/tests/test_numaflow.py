@@ -97,11 +97,11 @@ def vertex(*arguments, **environment):
             process.wait()
 
 
-def container(manifest):
+def container(manifest, **overrides):
     """Starts the gateway with a manifest's arguments and environment, and one of Numaflow's own variables."""
     [spec] = [each["udf"]["container"] for each in MANIFESTS[manifest]["spec"]["vertices"] if "udf" in each]
     environment = {variable["name"]: variable["value"] for variable in spec.get("env", [])}
-    return vertex(*spec.get("args", []), NUMAFLOW_UD_CONTAINER_TYPE="udf", **environment)
+    return vertex(*spec.get("args", []), NUMAFLOW_UD_CONTAINER_TYPE="udf", **environment | overrides)
 
 
 def tags(results):
@@ -236,7 +236,7 @@ def test_the_stream_manifest_gives_the_rows_that_sql_does(expected):
 
 
 def test_the_batch_manifest_gives_the_embeddings_that_sql_does(expected):
-    with container("batch-gpu") as running:
+    with container("batch-gpu", INFERGATE_DEVICE="cpu") as running:
         assert running.mode == "batch"
         answers = running.ask([photo.read_bytes() for photo in PHOTOS])
     embeddings = [json.loads(result.value)["image_embedding"] for [result] in answers]
