@@ -6,15 +6,13 @@ package io.infergate.models.graph;
  * every batch size and number of threads.
  */
 record Patches(Convolution layer) {
-  private static final int FEW_PIXELS = 256;
-  // From here on, Winograd's method saves more.
-  private static final int WINOGRAD_PIXELS = 100;
+  private static final int FEW_PIXELS = 100;
 
   boolean suit() {
     if (layer.weight().graph().target().isForGpus()) {
       return false; // cuDNN takes the weights as they lie, and makes no copy of the patches.
     }
-    return pixels() > 0 && pixels() < (Winograd.fits(layer) ? WINOGRAD_PIXELS : FEW_PIXELS);
+    return pixels() > 0 && pixels() < FEW_PIXELS;
   }
 
   Tensor apply(Tensor image, Activation activation) {
