@@ -13,6 +13,7 @@ import os
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 
@@ -69,7 +70,8 @@ def video(photos: list[Path], folder: Path) -> Figures:
         f"CREATE TABLE stills AS FROM {frames}; SELECT count(*) FROM (FROM stills LIMIT 4), objects_inference(frame);"
     )
     seconds, results, _ = timed(setup, queries)
-    python, objects = in_python(folder / "film.mp4")
+    with ProcessPoolExecutor(1) as apart:  # Or the peak memory of every later child would start at PyTorch's.
+        python, objects = apart.submit(in_python, folder / "film.mp4").result()
     return {
         "seconds": {"python": round(python, 2), "video": median(seconds[::2]), "stills": median(seconds[1::2])},
         "rounds": seconds,
