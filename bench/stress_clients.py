@@ -39,6 +39,8 @@ def exchange(
         finally:
             reader.cancel()
             sender.join()
+            with suppress(pa.ArrowException, OSError):  # Left to the collector, it would print the call's failure.
+                writer.close()
 
 
 def ask(
