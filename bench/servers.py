@@ -43,9 +43,15 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def get(address: str, path: str) -> str:
+    """A page of a server on loopback, whatever proxy the environment names."""
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{address}{path}") as page:
+        return str(page.read().decode())
+
+
 def is_ready(port: int) -> bool:
     try:
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}/health/ready")
+        get(f"127.0.0.1:{port}", "/health/ready")
     except OSError:
         return False
     return True

@@ -17,7 +17,6 @@ import signal
 import statistics
 import threading
 import time
-import urllib.request
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +27,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from PIL import Image
-from servers import LAUNCHER, Server, gateway, is_ready, serving
+from servers import LAUNCHER, Server, gateway, get, is_ready, serving
 from stress_clients import ask, cancel, drop
 
 MIB = 1 << 20
@@ -112,10 +111,8 @@ class Stress:
         return resident
 
     def metric(self, name: str) -> float:
-        text = (
-            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{self.address}/metrics").read()
-        )
-        return sum(map(float, re.findall(rf"^infergate_{name}(?:{{.*}})? (\S+)$", text.decode(), re.MULTILINE)))
+        text = get(self.address, "/metrics")
+        return sum(map(float, re.findall(rf"^infergate_{name}(?:{{.*}})? (\S+)$", text, re.MULTILINE)))
 
     def await_idle(self) -> None:
         deadline = time.monotonic() + 60

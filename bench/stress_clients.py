@@ -9,10 +9,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import pyarrow as pa
+from compare import OWN_CONNECTION
 from pyarrow import flight
 
-# Or gRPC would put all exchanges on one connection, which Databend does not.
-OWN_CONNECTION = [("grpc.use_local_subchannel_pool", 1)]
 LONGEST_CALL = flight.FlightCallOptions(timeout=1800)
 
 
